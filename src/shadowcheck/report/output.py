@@ -1,0 +1,52 @@
+"""Writing files so that a failure or Ctrl-C leaves earlier output whole."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from shadowcheck.errors import InputError
+
+
+def to_json(document: Any) -> str:
+    """Strict JSON: a NaN is an error here rather than in the reader. NumPy values become plain ones."""
+    return json.dumps(document, indent=2, allow_nan=False, default=lambda value: value.tolist()) + "\n"
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any long work, a path that cannot be written or that would overwrite another."""
+    taken = {path.resolve(): "an input" for path in inputs}
+    for path in outputs:
+        target = path.resolve()
+        if target in taken:
+            raise InputError(f"Cannot write {path}: it is also {taken[target]}. Choose another path.")
+        taken[target] = "another output"
+        folder = next(parent for parent in target.parents if parent.exists())
+        replaceable = not target.exists() or (target.is_file() and os.access(target, os.W_OK))
+        if not (replaceable and folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(f"Cannot write {path}: it is not a writable file path. Choose another.")
+
+
+def write_files(texts: Mapping[Path, str]) -> None:
+    """Write every file under a temporary name, and only then move them into place."""
+    check_outputs(texts)
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, text in texts.items():
+            target = path.resolve()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            drafts[target] = target.with_name(f".{uuid4().hex}.tmp")
+            drafts[target].write_text(text, encoding="utf-8", newline="\n")
+            if target.exists():
+                shutil.copymode(target, drafts[target])
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()
