@@ -1,0 +1,110 @@
+"""The directions in which data varies, and the Mahalanobis distance within them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import linalg
+
+from shadowcheck.errors import InputError
+from shadowcheck.linear.centring import Cloud, as_cloud, lengths, read, solver_noise
+from shadowcheck.validation import Array
+
+
+@dataclass(frozen=True)
+class Span:
+    """The flat that holds the rows.
+
+    `whitened` is `(X - mean) @ axes`: `rank` columns with identity covariance, whose Euclidean distances
+    are X's Mahalanobis distances. `noise` bounds what the input's rounding does to a whitened coordinate.
+    `basis` is orthonormal once each column is divided by its unit, and `floor` is the largest singular value
+    there that counts as zero.
+    """
+
+    cloud: Cloud
+    basis: Array
+    floor: float
+    axes: Array
+    whitened: Array
+    noise: float
+
+    @property
+    def rank(self) -> int:
+        """The number of independent directions with variance."""
+        return self.axes.shape[1]
+
+    @property
+    def deficient(self) -> bool:
+        """Whether the rank is below what this many rows and columns allow."""
+        return self.rank < min(len(self.whitened) - 1, len(self.axes))
+
+    @property
+    def constant_columns(self) -> Array:
+        """The numbers of the columns that do not vary."""
+        return np.flatnonzero(~self.cloud.varies)
+
+    @property
+    def null_directions(self) -> Array:
+        """Unit columns v for which `X @ v` is constant, `columns - rank` of them and independent."""
+        directions = linalg.qr(self.basis)[0][:, self.rank :].T / self.cloud.units
+        return directions.T / lengths(directions)
+
+
+@dataclass(frozen=True)
+class Mahalanobis:
+    """Each query's distance from the mean. One that is `outside` the data's span is infinitely far."""
+
+    distances: Array
+    outside: Array
+    rank: int
+
+
+def span(X: Any, *, name: str = "X") -> Span:
+    """Find X's rank, its zero-variance directions and its whitening map.
+
+    A direction has no variance when rounding in X's dtype explains its spread. Each column is judged
+    against its own magnitude, so columns in very different units are not mistaken for a lower rank.
+
+    >>> shares = span([[1, 2, 7], [4, 4, 2], [3, 1, 6], [0, 5, 5]])  # every row sums to 10
+    >>> shares.rank, shares.deficient
+    (2, True)
+    >>> abs(shares.null_directions.T).round(3)
+    array([[0.577, 0.577, 0.577]])
+    """
+    cloud = as_cloud(X, name)
+    scaled = cloud.centred / cloud.units * cloud.varies
+    _, values, directions = linalg.svd(np.linalg.qr(scaled, mode="r"), full_matrices=False)
+    floor = cloud.noise + solver_noise(values, scaled.size)
+    kept = np.flatnonzero(values[: len(scaled) - 1] > floor)
+    basis = directions[kept].T * cloud.varies[:, None]
+    # A second pass restores the digits that the SVD loses on columns with a large offset.
+    draft = scaled @ (basis / values[kept])
+    polish = np.linalg.inv(np.linalg.cholesky(draft.T @ draft / (len(scaled) - 1))).T
+    axes = (basis / values[kept]) @ polish / cloud.units[:, None]
+    noise = floor / values[kept].min(initial=np.inf)
+    return Span(cloud, basis, floor, axes, draft @ polish, float(noise))
+
+
+def mahalanobis(X: Any, queries: Any = None) -> Mahalanobis:
+    """The distance sqrt((q - mean)' C^-1 (q - mean)) of each query, with the mean and covariance C of X.
+
+    The queries default to X's own rows. If C is singular, distance is measured within the data's span.
+    A query off that span is reported as `outside`; a pseudo-inverse would score it as near.
+
+    >>> line = [[-1, -1], [0, 0], [1, 1]]
+    >>> result = mahalanobis(line, [[2, 2], [1, -1]])
+    >>> result.distances.round(6), result.outside
+    (array([ 2., inf]), array([False,  True]))
+    """
+    flat = span(X)
+    points, precision = read(X if queries is None else queries, "queries")
+    offsets, units = flat.cloud.centre.subtract(points), flat.cloud.units
+    with np.errstate(over="ignore", invalid="ignore"):
+        distances = lengths(offsets @ flat.axes)
+        residuals = lengths(offsets / units - (offsets / units) @ flat.basis @ flat.basis.T)
+    if not np.isfinite(distances + residuals).all():
+        raise InputError("queries lie over 1e308 standard deviations from X. Pass both in the same units.")
+    # The span itself is known only to `floor`, and that error grows with the distance from the mean.
+    reach = 1 + distances / np.sqrt(len(flat.whitened) - 1)
+    outside = residuals > flat.floor * reach + precision * lengths(points / units)
+    return Mahalanobis(np.where(outside, np.inf, distances), outside, flat.rank)
