@@ -1,0 +1,44 @@
+"""One offline HTML file from a template. Templates extend `base.html` and draw with `plot`."""
+
+import html
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from markupsafe import Markup
+
+
+def render(template: str, **context: Any) -> str:
+    """Fill a file of `report/templates`. In an .html template every value is escaped."""
+    return _TEMPLATES.get_template(template).render(context)
+
+
+def plot(figure: Any, height: int = 420) -> Markup:
+    """A plotly figure, or its dict, as an element that `base.html` draws when the page loads."""
+    from plotly.io import to_json
+
+    # plotly writes < and > as \u003c and \u003e, so no label can end the script element.
+    return Markup(
+        '<div class="plot" style="height: {}px"></div><script type="application/json">{}</script>'
+    ).format(height, Markup(to_json(figure, validate=False)))
+
+
+def plot_text(text: object) -> str:
+    """Text for a plotly label, which would otherwise be read as markup."""
+    return html.escape(str(text), quote=False)
+
+
+def _plotly_script() -> Markup:
+    from plotly.offline import get_plotlyjs
+
+    return Markup(get_plotlyjs())
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("shadowcheck.report"),
+    autoescape=select_autoescape(),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.globals.update(plot=plot, plotly_script=_plotly_script)
