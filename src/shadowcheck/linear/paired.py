@@ -74,7 +74,7 @@ def lda(X: Any, labels: Any, n_components: int | None = None) -> LDA:
     if noise >= 1:
         raise InputError(
             "X has a direction with no spread within the classes, so its Fisher ratio is infinite. "
-            f"Drop any column that encodes the class, or reduce X with pca to under {rows - len(sizes) + 1} "
+            f"Drop any column that encodes the class, or reduce X with pca to at most {rows - len(sizes)} "
             f"columns (its rank is {flat.rank})."
         )
     sphering = directions.T / within
