@@ -294,6 +294,10 @@ class TestSpanAndMahalanobis:
         assert span(X).constant_columns.tolist() == [0, 2]
         assert not span(X).axes[[0, 2]].any()
 
+    def test_null_directions_are_in_the_datas_own_units(self):
+        X = np.c_[IRIS[:, 0], 1e-200 * IRIS[:, 1], 0.75 * IRIS[:, 0], [1e200] * 150]
+        assert_allclose(np.abs(span(X).null_directions.T), [[0, 0, 0, 1], [0.6, 0, 0.8, 0]])
+
     def test_noise_bounds_what_rounding_does_without_being_idle(self):
         exact = IRIS + 1000
         rounded = span(exact.astype(np.float32))

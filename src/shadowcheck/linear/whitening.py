@@ -45,9 +45,13 @@ class Span:
 
     @property
     def null_directions(self) -> Array:
-        """Unit columns v for which `X @ v` is constant, `columns - rank` of them and independent."""
-        directions = linalg.qr(self.basis)[0][:, self.rank :].T / self.cloud.units
-        return directions.T / lengths(directions)
+        """Independent unit columns v for which `X @ v` is constant. The constant columns come first."""
+        constant = np.eye(len(self.axes))[:, self.constant_columns]
+        known = np.c_[self.basis, constant]
+        rest = linalg.qr(known)[0][:, known.shape[1] :].T
+        # Left in, a trace of rounding on a column in tiny units would become the whole direction.
+        rest = rest * (np.abs(rest) > self.cloud.precision) / self.cloud.units
+        return np.c_[constant, rest.T / lengths(rest)]
 
 
 @dataclass(frozen=True)

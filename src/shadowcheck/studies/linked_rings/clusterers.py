@@ -1,0 +1,118 @@
+"""The four clusterers, and how each does at the article's low noise."""
+
+import warnings
+
+import numpy as np
+from sklearn.cluster import DBSCAN, KMeans, SpectralClustering
+from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import GaussianMixture
+from sklearn.neighbors import kneighbors_graph
+
+from shadowcheck.geometry.rings import linked_rings
+from shadowcheck.studies.claims import Claim, across_seeds, corrects, holds
+from shadowcheck.studies.figures import Figure, Panel, Points
+from shadowcheck.studies.study import Section, compared, spread
+from shadowcheck.validation import Array
+
+METHODS = ("k-means", "GMM", "Spectral", "DBSCAN")
+KMEANS, GMM, SPECTRAL, DENSITY = range(4)
+NEIGHBORS = 10
+QUIET = 0.05
+PERFECT = 0.95  # the article itself counts 0.97 as full marks
+_, RINGS = linked_rings()
+FIRST = RINGS == 0
+
+
+def make_kmeans() -> KMeans:
+    return KMeans(2, init="k-means++", n_init=10, random_state=0)
+
+
+def _mixture() -> GaussianMixture:
+    return GaussianMixture(2, covariance_type="full", init_params="kmeans", n_init=1, random_state=0)
+
+
+def spectral_labels(points: Array, start: int = 0) -> Array:
+    model = SpectralClustering(
+        2, affinity="nearest_neighbors", n_neighbors=NEIGHBORS, eigen_solver="arpack", random_state=start
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Graph is not fully connected")  # which is the point here
+        return model.fit_predict(points)
+
+
+def all_labels(noise: float, seed: int) -> list[Array]:
+    points, _ = linked_rings(noise, rng=seed)
+    by_distance = [model.fit_predict(points) for model in (make_kmeans(), _mixture())]
+    return [*by_distance, spectral_labels(points), DBSCAN(eps=0.25, min_samples=5).fit_predict(points)]
+
+
+def ari(labels: Array) -> float:
+    return adjusted_rand_score(RINGS, labels)
+
+
+def contest_section(seeds: range) -> Section:
+    labels = np.array(spread(all_labels, [(QUIET, seed) for seed in seeds]))
+    points, _ = linked_rings(QUIET)
+    scores = np.apply_along_axis(ari, 2, labels)
+    printed = dict(zip(METHODS, ["0.08", "0.89", "1.00", "1.00"], strict=True))
+    ordered = (scores[:, KMEANS] < scores[:, GMM]) & (scores[:, GMM] < scores[:, SPECTRAL:].min(axis=1))
+    gap = float(np.linalg.norm(points[FIRST].mean(axis=0) - points[~FIRST].mean(axis=0)))
+    own_ring = RINGS[kneighbors_graph(points, 1).indices] == RINGS
+    panels = [
+        Panel(name, [Points(points[found == label], f"cluster {label + 1}") for label in np.unique(found)])
+        for name, found in zip(METHODS, labels[0], strict=True)
+    ]
+    return Section(
+        "Four clusterers",
+        "Each ring has radius 1 and 400 points, with Gaussian noise of 0.05. The adjusted Rand index (ARI) "
+        "is 1 when the clusters are the rings and 0 for a guess. The Gaussian mixture (GMM) has full "
+        "covariances, spectral clustering uses 10 neighbours, and DBSCAN has eps 0.25 and min_samples 5.",
+        [
+            compared("contest", "Agreement with the rings", "Method", printed, {"ARI": scores[0]}),
+            Figure("The clusters that each method finds. Drag to turn them.", panels, columns=2),
+            across_seeds(
+                "ranking", "k-means is last, GMM third, and both connection-based methods lead.", ordered
+            ),
+            holds("own-neighbour", "A point's nearest neighbour is on its ring.", own_ring, own_ring.mean()),
+            corrects(
+                "centroids",
+                "The two rings have almost the same centroid.",
+                "The centroids are one radius apart. k-means fails because no plane separates linked rings.",
+                abs(gap - 1) < 4 / np.sqrt(400),  # four standard errors
+                gap,
+            ),
+            *_how_they_miss(points),
+        ],
+    )
+
+
+def _how_they_miss(points: Array) -> list[Claim]:
+    kmeans, mixture = make_kmeans().fit(points), _mixture().fit(points)
+    first, second = kmeans.cluster_centers_
+    side = (points - (first + second) / 2) @ (second - first) > 0
+    larger = np.array([np.bincount(kmeans.labels_[ring == RINGS]).max() / 400 for ring in (0, 1)])
+    variances, axes = np.linalg.eigh(mixture.covariances_)
+    thickness, normals = np.sqrt(variances[:, 0]), np.abs(axes[:, :, 0]).argmax(axis=1)
+    wrong = mixture.predict(points) != RINGS
+    off_axis = np.hypot(*points[wrong if wrong.mean() < 0.5 else ~wrong, 1:].T)
+    return [
+        holds(
+            "kmeans-plane",
+            "k-means cuts space with a plane, which gives each ring to both clusters.",
+            [*(side == kmeans.labels_), *(larger < 1)],
+            f"the rings' larger parts are {larger[0]:.1%} and {larger[1]:.1%}",
+            note="The article calls the parts halves; they are nearer two to one, hence an ARI above 0.",
+        ),
+        holds(
+            "gmm-flat",
+            "GMM lays a flat Gaussian in each ring's plane, about as thick as the noise.",
+            [*(thickness < 2 * QUIET), set(normals) == {1, 2}],
+            thickness.max(),
+        ),
+        holds(
+            "gmm-errors",
+            "GMM errs only where the rings' planes cross (within five times the noise).",
+            off_axis < 5 * QUIET,
+            f"{len(off_axis)} points, at most {off_axis.max():.2f} from that line",
+        ),
+    ]
