@@ -1,0 +1,69 @@
+"""Measures of the distances' values, from sums over pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shadowcheck.measures import deferred
+from shadowcheck.measures.definition import Setup, Statistic, View, define, ratio
+from shadowcheck.measures.kernels import sum_products
+from shadowcheck.measures.spaces import Space
+from shadowcheck.validation import Array
+
+
+class Fit(NamedTuple):
+    """The best line through the origin from e to d, in the user's units, and their correlation."""
+
+    misfit: float  # |d - b e| / |d| at the best b
+    raw_excess: float  # |e - b e| / |d|, which is at right angles to the misfit
+    correlation: float
+
+
+class Moments(Statistic):
+    reads = "pairs"
+
+    def __init__(self, setup: Setup, y: Space) -> None:
+        super().__init__(setup, y)
+        d, e = setup.x.distances([0])[0, 1:] ** setup.x.power, y.distances([0])[0, 1:]
+        self.guess = (d.mean(), e.mean(), (d * e).sum() / (e * e).sum())
+
+    def zero(self) -> Array:
+        return np.zeros(8)
+
+    def add(self, total: Array, view: View) -> None:
+        d, e = view.x.pairs if self.setup.x.power == 1 else view.x.pairs**2, view.y.pairs
+        if view.n >= deferred.COMPILE_FROM_ROWS:
+            total += (len(d), *sum_products(d, e, *self.guess))
+        else:  # one turn of the same loop, on whole vectors
+            total += (len(d), *map(np.sum, sum_products.plain(d[None], e[None], *self.guess)))
+
+    def summarise(self, total: Array) -> Fit:
+        x, (d0, e0, slope) = self.setup.x, self.guess
+        u, v, uu, vv, uv, rr, re = total[1:] / total[0]
+        dd, ee = uu + d0 * (2 * u + d0), vv + e0 * (2 * v + e0)
+        # Distances that differ only by rounding do not vary.
+        d_width = x.power * x.width * dd ** ((x.power - 1) / 4)
+        spreads = [s * (s > width**2) for s, width in [(uu - u * u, d_width), (vv - v * v, self.y.width)]]
+        with np.errstate(over="ignore"):
+            raw_slope = self.y.unit / x.unit / x.unit ** (x.power - 1)
+            raw_excess = (raw_slope - slope - re / ee) * np.sqrt(ee / dd)
+        misfit = np.sqrt(max(rr - re * re / ee, 0) / dd)
+        return Fit(misfit, raw_excess, ratio(uv - u * v, np.sqrt(spreads[0] * spreads[1])))
+
+
+@define(Moments, higher_is_better=False)
+def stress(fit: Fit) -> float:
+    """The relative error of the distances, with the map at its best scale."""
+    return fit.misfit
+
+
+@define(Moments, higher_is_better=False, limits=(0, np.inf))
+def raw_stress(fit: Fit) -> float:
+    """The relative error of the distances, with the map as it is."""
+    return np.hypot(fit.misfit, fit.raw_excess)
+
+
+@define(Moments, limits=(-1, 1))
+def pearson(fit: Fit) -> float:
+    """The linear correlation of the distances."""
+    return fit.correlation

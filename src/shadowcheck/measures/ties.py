@@ -1,0 +1,75 @@
+"""The tie rule: which distances count as equal, and the ranks that follow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shadowcheck.validation import Array
+
+EPSILON = float(np.finfo(np.float64).eps)
+SPAN = 4  # a class spans at most this many widths
+REACH = SPAN + 1  # so distances further than this many widths away cannot affect a distance's class
+
+
+class Ranks(NamedTuple):
+    """For each distance, how many are strictly nearer and how many tie with it, itself included."""
+
+    nearer: Array
+    tied: Array
+
+    def weight(self, k: int) -> Array:
+        """How much of each point belongs to the k-neighbourhood."""
+        return np.clip((k - self.nearer) / self.tied, 0, 1)
+
+
+def tie_width(dtype: np.dtype, size: float, columns: int) -> float:
+    """What rounding can do to a distance: that of the input's dtype, and that of our own sums."""
+    stored = max(float(np.finfo(dtype).eps), EPSILON) if dtype.kind == "f" else EPSILON
+    return (4 * stored + (12 + columns**0.5) * EPSILON) * size
+
+
+def tie_classes(ordered: Array, width: float) -> tuple[Array, Array]:
+    """The starts and stops of the classes of two or more, in sorted lists that infinities keep apart.
+
+    A run whose gaps are within the width is a class if it is short. A longer run is merely dense:
+    there only equal values tie.
+    """
+    with np.errstate(invalid="ignore"):
+        gaps = np.abs(np.diff(ordered))
+    starts, stops = _runs(gaps <= width)
+    short = ordered[stops - 1] - ordered[starts] <= SPAN * width
+    if short.all():
+        return starts, stops
+    joined = gaps == 0
+    joined[spread(starts[short], (stops - starts - 1)[short])] = True
+    return _runs(joined)
+
+
+def rank_all(ordered: Array, width: float) -> Ranks:
+    """The ranks of every entry of `ordered`, counted from its start."""
+    starts, stops = tie_classes(ordered, width)
+    sizes = stops - starts
+    nearer, tied = np.arange(len(ordered)), np.ones(len(ordered), np.int64)
+    members = spread(starts, sizes)
+    nearer[members], tied[members] = np.repeat(starts, sizes), np.repeat(sizes, sizes)
+    return Ranks(nearer, tied)
+
+
+def rank_at(ordered: Array, width: float, positions: Array) -> Ranks:
+    """`rank_all` for a few positions."""
+    starts, stops = (np.append(ends, len(ordered)) for ends in tie_classes(ordered, width))
+    following = np.searchsorted(stops, positions, "right")
+    inside = starts[following] <= positions
+    sizes = stops[following] - starts[following]
+    return Ranks(np.where(inside, starts[following], positions), np.where(inside, sizes, 1))
+
+
+def spread(starts: Array, sizes: Array) -> Array:
+    """The ranges of the given starts and sizes, end to end."""
+    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+
+
+def _runs(joined: Array) -> tuple[Array, Array]:
+    padded = np.concatenate([[False], joined, [False]])
+    changes = np.flatnonzero(padded[1:] != padded[:-1])
+    return changes[::2], changes[1::2] + 1
