@@ -1,11 +1,12 @@
 """How the order of the pairs agrees between X and Y, exactly, where all pairs fit in memory."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from shadowcheck.measures.deferred import lazy
-from shadowcheck.measures.definition import Bounded, Setup, Statistic, ratio
+from shadowcheck.measures.definition import Setup, Statistic, ratio
 from shadowcheck.measures.inversions import count_inversions
 from shadowcheck.measures.pair_sort import CHUNK, SortedPairs, condensed, even_cuts
 from shadowcheck.measures.parallel import run
@@ -13,7 +14,7 @@ from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import Ranks, tie_classes
 from shadowcheck.validation import Array
 
-FIT_SLICES = 12
+FIT_SLICES = 24
 
 
 class Concordance(NamedTuple):
@@ -76,7 +77,7 @@ class ExactFit(Statistic):
 
     reads = "nothing"
 
-    def summarise(self, total: Any) -> float | Bounded:
+    def summarise(self, total: Any) -> float:
         ranks, e = self.setup.once(_rank_pairs)[0], condensed(self.y, self.setup.n_jobs)
 
         def fit_slice(ends: tuple[int, int]) -> tuple[Array, Array, float]:
@@ -91,7 +92,7 @@ class ExactFit(Statistic):
             return fit.x[fit.blocks[:-1]], fit.weights, float(((values - fitted[classes]) ** 2).sum())
 
         cuts = even_cuts(len(e), max(len(e) // FIT_SLICES, CHUNK))
-        slices = run(fit_slice, list(zip(cuts, cuts[1:], strict=False)), n_jobs=self.setup.n_jobs, local=True)
+        slices = run(fit_slice, list(pairwise(cuts)), n_jobs=self.setup.n_jobs, local=True)
         means, sizes, misfit = (np.hstack(column) for column in zip(*slices, strict=True))
         misfit = misfit.sum() + (sizes * (means - isotonic(means, sizes).x) ** 2).sum()
         return float(np.sqrt(misfit / np.einsum("i,i", e, e)))

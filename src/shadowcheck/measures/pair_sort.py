@@ -1,5 +1,6 @@
 """The distances of all pairs in sorted order, at ten bytes a pair."""
 
+import os
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
@@ -46,28 +47,31 @@ def even_cuts(count: int, step: int) -> list[int]:
 
 
 class SortedPairs:
-    """Distances as 53-bit integers, far finer than any width.
+    """Distances as 52-bit integers, far finer than any width.
 
-    A plain sort is several times quicker than an argsort, so each key holds a distance's top 37 bits
+    A plain sort is several times quicker than an argsort, so each key holds a distance's top 36 bits
     above its pair's index. The other 16 bits are looked up only where two keys nearly agree.
     """
 
     def __init__(self, space: Space, n_jobs: int | None) -> None:
         distances = condensed(space, n_jobs)
-        scale = (2.0**53 - 2) / distances.max()
-        self.n_jobs, self.width, self.count = n_jobs, space.width * scale, len(distances)
+        scale = 1.999 / distances.max()
+        self.n_jobs, self.width, self.count = n_jobs, space.width * scale * 2**51, len(distances)
         self.keys, self.fine = distances.view(np.int64), np.empty(self.count, np.uint16)
 
         def pack(start: int, stop: int) -> None:
-            values = (distances[start:stop] * scale).astype(np.int64)
-            self.fine[start:stop] = values
-            values >>= FINE_BITS
-            values <<= INDEX_BITS
-            np.bitwise_or(values, np.arange(start, stop), out=self.keys[start:stop])
+            # The mantissa of a float from 2 to 4 is the integer, and its exponent shifts out.
+            values, keys = distances[start:stop], self.keys[start:stop]
+            values *= scale
+            values += 2
+            self.fine[start:stop] = keys
+            keys >>= FINE_BITS
+            keys <<= INDEX_BITS
+            keys |= np.arange(start, stop)
 
         list(over_chunks(pack, even_cuts(self.count, CHUNK), n_jobs))
         pieces = [self.keys]
-        while len(pieces[0]) > 64 * CHUNK:  # so that threads share the sort, and Ctrl-C is not kept waiting
+        while len(pieces[0]) > 16 * CHUNK and len(pieces) < (os.cpu_count() or 1):  # threads share the sort
             pieces = [half for halves in run(_halve, pieces, n_jobs=n_jobs, local=True) for half in halves]
         list(run(np.ndarray.sort, pieces, n_jobs=n_jobs, local=True))
 
@@ -88,8 +92,7 @@ class SortedPairs:
         return over_chunks(decode, cuts, self.n_jobs)
 
     def _find(self, coarse: Array) -> Array:
-        top = (1 << 63 - INDEX_BITS) - 1
-        return np.where(coarse > top, self.count, self.keys.searchsorted(coarse.clip(0, top) << INDEX_BITS))
+        return self.keys.searchsorted(coarse.clip(0, 1 << 52 - FINE_BITS) << INDEX_BITS)
 
     def _exact(self, keys: Array) -> tuple[Array, Array]:
         pairs, values = keys & (MAX_PAIRS - 1), keys >> INDEX_BITS

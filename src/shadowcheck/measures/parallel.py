@@ -21,6 +21,9 @@ def check_jobs(n_jobs: Any) -> None:
 
 def split_blocks(rows: Array, n: int) -> list[Array]:
     """Rows whose distances to all n points are held at once. Too few would reread the points too often."""
+    # Freeing one large buffer makes glibc keep smaller ones for reuse (mallopt(3), M_MMAP_THRESHOLD).
+    # Otherwise every block faults its pages in afresh, which doubles the time.
+    np.empty(30 << 20, np.uint8)
     step = max(BLOCK_DISTANCES // n, min(32, 25 * BLOCK_DISTANCES // n), 1)
     return np.split(rows, range(step, len(rows), step))
 
@@ -40,11 +43,8 @@ def run(
     from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
 
-    pool = Parallel(
-        n_jobs or get_active_backend()[1] or -1,
-        prefer="threads",
-        require="sharedmem" if local else None,
-        return_as="generator",
-    )
+    workers = n_jobs or get_active_backend()[1] or -1
+    require = "sharedmem" if local else None
+    pool = Parallel(workers, prefer="threads", require=require, return_as="generator")
     # Dask sends an object once only if it is a direct argument.
     return track(pool(delayed(work)(task, *shared) for task in tasks), len(tasks), "Measuring")
