@@ -14,6 +14,7 @@ from shadowcheck.geometry.projections import (
     perspective_projection,
     random_projection,
 )
+from shadowcheck.geometry.rings import graph_laplacian, linked_rings, linking_number, ring_points
 from shadowcheck.geometry.roll import Roll, arc_length, graph_paths, path_round_disc, swiss_roll
 from shadowcheck.geometry.rotations import PLANES, double_rotation, plane_rotation, random_rotation
 
@@ -27,15 +28,19 @@ __all__ = [
     "double_rotation",
     "edge_angles",
     "edge_lengths",
+    "graph_laplacian",
     "graph_paths",
     "hidden_axis",
     "hypercube",
     "hypercube_faces",
+    "linked_rings",
+    "linking_number",
     "parallel_projection",
     "path_round_disc",
     "perspective_projection",
     "plane_rotation",
     "random_projection",
     "random_rotation",
+    "ring_points",
     "swiss_roll",
 ]

@@ -19,7 +19,7 @@ def parallel_projection(points: ArrayLike) -> Array:
 def perspective_projection(points: ArrayLike, camera: float = 3.0) -> Array:
     """The view from w = `camera` on the w axis: drop w and magnify by camera / (camera - w).
 
-    >>> perspective_projection([[1, 1, 1, 1], [1, 1, 1, -1]]).tolist()
+    >>> perspective_projection([[1, 1, 1, 1], [1, 1, 1, -1]]).round(9).tolist()
     [[1.5, 1.5, 1.5], [0.75, 0.75, 0.75]]
     """
     visible, w = _split(points)

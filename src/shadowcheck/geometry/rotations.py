@@ -44,7 +44,8 @@ def random_rotation(dimension: int, *, rng: int | np.random.Generator = 0) -> Ar
     """
     from scipy.stats import special_ortho_group
 
-    dimension = check_integer(dimension, "dimension", 2, MAX_DIMENSION)
+    if check_integer(dimension, "dimension", 1, MAX_DIMENSION) == 1:
+        return np.eye(1)
     return special_ortho_group.rvs(dimension, random_state=np.random.default_rng(rng))
 
 

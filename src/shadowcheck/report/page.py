@@ -1,6 +1,9 @@
 """One offline HTML file from a template. Templates extend `base.html` and draw with `plot`."""
 
 import html
+import re
+from importlib.metadata import version
+from platform import python_version
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -27,6 +30,17 @@ def plot_text(text: object) -> str:
     return html.escape(str(text), quote=False)
 
 
+def markdown_text(text: object) -> str:
+    """Text for one line of Markdown, such as a table cell. Templates know it as the filter `md`."""
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(str(text).splitlines()))
+
+
+def versions() -> dict[str, str]:
+    """The versions that a result may depend on."""
+    libraries = ("shadowcheck", "numpy", "scipy", "scikit-learn", "numba", "hypothesis")
+    return {"Python": python_version()} | {name: version(name) for name in libraries}
+
+
 def _plotly_script() -> Markup:
     from plotly.offline import get_plotlyjs
 
@@ -41,4 +55,5 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.globals.update(plot=plot, plotly_script=_plotly_script)
+_TEMPLATES.globals.update(plot=plot, plotly_script=_plotly_script, versions=versions)
+_TEMPLATES.filters.update(md=markdown_text)

@@ -1,19 +1,31 @@
-"""Running a study by name."""
+"""Running studies by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from traceback import format_exception_only
 
-from shadowcheck.errors import check_name
+from shadowcheck.errors import InputError, check_name
 from shadowcheck.studies import STUDIES
 from shadowcheck.studies.claims import holds
 from shadowcheck.studies.study import Article, Options, Section, Study
 
+Listener = Callable[[str, Section], object]
 
-def run_study(
-    name: str, options: Options | None = None, *, on_section: Callable[[Section], object] = id
-) -> Study:
-    """Recompute one article. A crash ends the study with a failed claim and keeps what came before it."""
+
+def run_studies(names: Iterable[str], options: Options, *, on_section: Listener | None = None) -> list[Study]:
+    """Recompute several articles, refusing a bad folder of faces before any work."""
+    names = list(names)
+    if options.faces is not None:
+        from shadowcheck.studies.faces import read_faces
+
+        if "linear-reduction" not in names:
+            raise InputError("--faces is for the linear-reduction study. Name that study, or drop --faces.")
+        read_faces(options.faces)
+    return [run_study(name, options, on_section=on_section) for name in names]
+
+
+def run_study(name: str, options: Options | None = None, *, on_section: Listener | None = None) -> Study:
+    """Recompute one article. A crash ends the study with a failed claim, and keeps what came before it."""
     check_name("study", name, STUDIES)
     article = Article(title=name, summary="")
     sections = []
@@ -22,10 +34,11 @@ def run_study(
         article = module.ARTICLE
         for section in module.sections(options or Options()):
             sections.append(section)
-            on_section(section)
+            if on_section:
+                on_section(name, section)
     except Exception as error:
         crash = holds(
-            "finishes", "The study runs to its end.", False, format_exception_only(error)[0].strip()
+            "finishes", "The study runs to its end.", False, "".join(format_exception_only(error)).strip()
         )
         sections.append(Section("The study stopped", "Its remaining claims were not checked.", [crash]))
     return Study(name, article, sections)

@@ -1,11 +1,15 @@
 """What a study is made of. Its module has an `ARTICLE` and a generator `sections(options)`."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from shadowcheck.studies.claims import Claim, Value
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shadowcheck.studies.claims import Claim, Value, matches
 from shadowcheck.studies.figures import Figure, Film
 
 Result = TypeVar("Result")
@@ -39,6 +43,14 @@ class Table:
     _: KW_ONLY
     varying: bool = False
 
+    @property
+    def claims(self) -> list[Claim]:
+        """The cells that are claims."""
+        return [cell for row in self.rows for cell in row if isinstance(cell, Claim)]
+
+
+Item = Claim | Table | Figure | Film
+
 
 @dataclass(frozen=True)
 class Section:
@@ -46,15 +58,15 @@ class Section:
 
     title: str
     text: str
-    items: Sequence[Claim | Table | Figure | Film]
+    items: Sequence[Item]
     _: KW_ONLY
     beyond: bool = False
 
     @property
     def claims(self) -> list[Claim]:
         """Its claims, those in tables included."""
-        groups = (row for item in self.items for row in (item.rows if isinstance(item, Table) else [[item]]))
-        return [cell for group in groups for cell in group if isinstance(cell, Claim)]
+        groups = (item.claims if isinstance(item, Table) else [item] for item in self.items)
+        return [entry for group in groups for entry in group if isinstance(entry, Claim)]
 
 
 @dataclass(frozen=True)
@@ -71,8 +83,24 @@ class Study:
         return [claim for section in self.sections for claim in section.claims]
 
 
+def compared(
+    id: str, caption: str, heading: str, printed: Mapping[Any, str], columns: Mapping[str, ArrayLike]
+) -> Table:
+    """A table of the article with a claim in each cell.
+
+    `printed` gives each row's figures, parted by spaces, and `columns` gives ours under each title.
+    """
+    rows: list[list[Claim | Value]] = []
+    for (row, figures), values in zip(printed.items(), np.transpose(list(columns.values())), strict=True):
+        rows.append([str(row)])
+        for title, figure, value in zip(columns, figures.split(), values, strict=True):
+            cell = re.sub(r"\W+", "-", f"{id} {row} {title}".lower())
+            rows[-1].append(matches(cell, f"{caption}, {heading.lower()} {row}: {title}", figure, value))
+    return Table(caption, [heading, *columns], rows)
+
+
 def spread(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> list[Result]:
-    """`function(*task)` for each task, on every core. Each fit has one thread, so the count changes nothing."""
+    """`function(*task)` for each task, on every core, with one thread each so that results repeat."""
     from joblib import Parallel, delayed, parallel_config
 
     with parallel_config("loky", n_jobs=-1, inner_max_num_threads=1):
