@@ -26,7 +26,8 @@ class Finding:
     """One way in which a map misleads.
 
     `extent` is the share of the examined rows that it touches, and `rows` are their positions in X.
-    Where a subsample was examined, `sample` is its size, and `rows` come from it alone.
+    `zero_variance` concerns columns: its extent is their share, and it has no rows.
+    Where a subsample was examined, `sample` is its size. `islands` counts the pieces that `torn` left.
     """
 
     code: str
@@ -35,6 +36,7 @@ class Finding:
     extent: float
     rows: Array
     sample: int | None = None
+    islands: int = 0
 
 
 @dataclass(frozen=True)

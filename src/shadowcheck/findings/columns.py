@@ -1,0 +1,77 @@
+"""The linear structure of a table of any size: its constant columns, rank and principal axes."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from shadowcheck import linear
+from shadowcheck.findings.graphs import choose_rows
+from shadowcheck.linear.centring import as_cloud
+from shadowcheck.measures.deferred import lazy
+from shadowcheck.validation import Array
+
+DENSE_CELLS = 4_000_000
+MOST_ROWS = 20_000
+MOST_AXES = 1_024
+
+
+def dense(block: Any) -> Array:
+    return block.toarray() if sparse.issparse(block) else np.asarray(block)
+
+
+class Columns:
+    """Decomposes the `rows` that fit in a small dense block. If they are too few, it is not `solvable`."""
+
+    def __init__(self, table: Any, seed: int) -> None:
+        self.table, self.seed = table, seed
+        self.n, self.count = table.shape
+        self.solvable = min(table.shape) <= MOST_AXES and min(table.shape) * self.count <= DENSE_CELLS
+        room = DENSE_CELLS if self.solvable else 10 * DENSE_CELLS
+        width = self.count if self.solvable or not sparse.issparse(table) else table.nnz // self.n + 1
+        self.rows = choose_rows(self.n, min(MOST_ROWS, max(3, room // width)), np.random.default_rng(seed))
+        self.sample = len(self.rows) if len(self.rows) < self.n else None
+
+    @lazy
+    def bounds(self) -> Array:
+        """Each column's least and greatest value, over every row."""
+        return np.vstack([dense(self.table.min(axis=0)), dense(self.table.max(axis=0))])
+
+    @lazy
+    def constant(self) -> Array:
+        """The numbers of the columns that vary by no more than rounding."""
+        return np.flatnonzero(~as_cloud(self.bounds, "X").varies)
+
+    @lazy
+    def span(self) -> linear.Span:
+        """The flat that holds every row, found by adding the rows that stick out until none does."""
+        rows, flat = self.rows, linear.span(self.table[self.rows])
+        while self.sample and flat.deficient:
+            mixture = np.random.default_rng(self.seed).normal(size=(self.count - flat.rank, 1))
+            heights = self.project(flat.null_directions @ mixture).ravel()
+            rows = np.union1d(rows, np.argsort(np.abs(heights - np.median(heights)))[-MOST_AXES:])
+            rank, flat = flat.rank, linear.span(self.table[rows])
+            if flat.rank <= rank:
+                break
+        return flat
+
+    @lazy
+    def pca(self) -> linear.PCA:
+        return linear.pca(self.table[self.rows])
+
+    def project(self, axes: Array) -> Array:
+        """Every row's coordinates along `axes`, up to a shift, a block at a time."""
+        if sparse.issparse(self.table):
+            return self.table @ axes
+        step, origin = DENSE_CELLS // self.count + 1, self.table[0].astype(float)
+        return np.vstack([(self.table[at : at + step] - origin) @ axes for at in range(0, self.n, step)])
+
+    def principal_scores(self, dimension: int) -> Array:
+        """Every row's position in a PCA with `dimension` axes."""
+        if self.solvable:
+            return self.project(self.pca.axes[:, :dimension])
+        from sklearn.decomposition import PCA
+
+        block = self.table[self.rows].astype(float) / np.abs(self.bounds.astype(float)).max()
+        truncated = PCA(min(dimension, min(block.shape) - 1), svd_solver="arpack", random_state=0)
+        return self.project(truncated.fit(block).components_.T)

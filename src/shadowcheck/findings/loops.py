@@ -1,0 +1,100 @@
+"""Loops that one space has and the other lacks.
+
+Lengths are measured along each space's neighbour graph, in neighbourhood radii, so that bending and
+uneven stretch do not matter. A loop's size is the scale at which the Rips complex fills it: a third of
+its circumference.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from shadowcheck.findings.graphs import Graph, pieces
+from shadowcheck.measures import nearest
+from shadowcheck.measures.deferred import lazy
+from shadowcheck.validation import Array
+
+LANDMARKS = 300
+COVER = 0.7
+MOST_LOOPS = 4
+CURVE_NEIGHBOURS = 24
+
+
+class Loops:
+    """The loops of one neighbour graph that are larger than `smallest`.
+
+    One counts as missing from the other space if it is filled there at `filled` times its own size.
+    """
+
+    def __init__(self, graph: Graph, *, dimension: int, smallest: float, filled: float) -> None:
+        self.smallest, self.filled = smallest, filled
+        near, lengths = graph.neighbours, graph.lengths
+        if dimension == 1:  # a random gap breaks a curve long before it punctures a sheet
+            near, lengths = nearest(graph.space, min(CURVE_NEIGHBOURS, graph.n // 8), n_jobs=graph.n_jobs)
+        radius = lengths[:, -1] + graph.space.width + np.finfo(np.float32).tiny
+        # One-sided edges jump between the layers of a sheet, but without them a solid is a sponge.
+        mutual = (lengths <= radius[near]) | (dimension > 2)
+        usual = graph.usual(radius)
+        jitter = np.random.default_rng(0).uniform(1e-7, 1e-6, near.shape)  # no two paths tie, even on a grid
+        weights = 2 * lengths / (usual[:, None] + usual[near]) + jitter
+        self.graph = graph
+        self.edges = sparse.csr_array(
+            (weights[mutual], (np.nonzero(mutual)[0], near[mutual])), (graph.n,) * 2
+        )
+        self.edges = self.edges.maximum(self.edges.T)
+
+    @lazy
+    def landmarks(self) -> tuple[Array, Array]:
+        """Rows spread evenly by farthest-point sampling, and the path lengths between them."""
+        chosen, paths, gaps = [], [], np.full(self.graph.n, np.inf)
+        gaps[np.diff(self.edges.indptr) < 2] = 0
+        while len(chosen) < LANDMARKS and gaps.max() > COVER:
+            chosen.append(int(gaps.argmax()))
+            paths.append(dijkstra(self.edges, indices=chosen[-1]))
+            gaps = np.minimum(gaps, paths[-1])
+        between = np.reshape(paths, (-1, self.graph.n))[:, chosen]
+        return np.array(chosen, int), np.minimum(between, between.T)
+
+    @lazy
+    def large(self) -> list[tuple[float, Array]]:
+        """Each large loop's size, and its steps as pairs of rows."""
+        bars = _bars(self.landmarks[1], np.finfo(float).max)
+        sizes = np.sort([death for birth, death in bars if death > max(self.smallest, 1.5 * birth)])[::-1]
+        loops = [(size, np.array(list(self._walk(size)))) for size in sizes[:MOST_LOOPS]]
+        return [(size, steps) for size, steps in loops if len(steps)]
+
+    def _walk(self, size: float) -> Iterator[tuple[int, int]]:
+        """The edge that fills a loop joins two landmarks whose common neighbours lie on both its sides."""
+        rows, paths = self.landmarks
+        chord = np.argwhere(paths == size)[0]
+        common = np.flatnonzero((paths[chord] < size).all(axis=0))
+        common = common[np.argsort(paths[chord][:, common].sum(axis=0))]
+        sides = pieces(sparse.csr_array(paths[np.ix_(common, common)] < size))
+        waypoints = rows[common[np.unique(sides, return_index=True)[1]]]
+        previous = dijkstra(self.edges, indices=rows[chord], return_predecessors=True)[1]
+        for towards, row in product(previous, waypoints):
+            while towards[row] >= 0:
+                yield row, towards[row]
+                row = towards[row]
+
+    def fills(self, steps: Array, scale: float) -> bool:
+        """Whether a loop of the other space can be pulled shut here, at this scale."""
+        on_loop, local = np.unique(steps, return_inverse=True)
+        rows = np.r_[on_loop, np.setdiff1d(self.landmarks[0], on_loop)]
+        paths = dijkstra(self.edges, indices=rows, limit=scale)[:, rows]
+        paths[local[:, 0], local[:, 1]] = paths[local[:, 1], local[:, 0]] = 0
+        return not any(birth == 0 and death > scale for birth, death in _bars(paths, scale))
+
+
+def _bars(paths: Array, limit: float) -> Array:
+    """The scales at which each loop of the Rips complex appears and is filled, looking up to `limit`."""
+    from gudhi import SimplexTree
+
+    tree = SimplexTree.create_from_array(paths, limit)
+    tree.collapse_edges()
+    tree.expansion(2)
+    tree.compute_persistence(persistence_dim_max=tree.dimension() < 2)
+    return tree.persistence_intervals_in_dimension(1)
