@@ -39,12 +39,12 @@ def pair_values(d, e):
 
 
 def inversion_rate(d, e):
-    faults = comparisons = 0
-    for near_d, near_e in zip(d, e, strict=True):
-        farther = e[d > near_d]
-        faults += (farther < near_e).sum() + (farther == near_e).sum() / 2
-        comparisons += len(farther)
-    return faults / comparisons if comparisons else np.nan
+    if len(d) > 5000:  # too many comparisons to list, so undo the ties' part in SciPy's tau-b
+        untied = [(len(v) ** 2 - (np.unique_counts(v).counts ** 2).sum()) / 2 for v in (d, e)]
+        return (1 - stats.kendalltau(d, e).statistic * np.sqrt(untied[1] / untied[0])) / 2
+    farther = d[:, None] < d
+    faults = (e[:, None] > e) + (e[:, None] == e) / 2
+    return faults[farther].mean() if farther.any() else np.nan
 
 
 def ranks(D):

@@ -11,6 +11,7 @@ from shadowcheck.progress import track
 from shadowcheck.validation import Array
 
 BLOCK_DISTANCES = 640_000  # stays in the processor's cache, yet dwarfs the cost of a NumPy call
+FEWEST_BLOCK_ROWS = 32  # fewer would reread all the points too often
 TASK_DISTANCES = (1_000_000, 30_000_000)  # worth a thread, yet over soon after Ctrl-C
 
 
@@ -20,11 +21,11 @@ def check_jobs(n_jobs: Any) -> None:
 
 
 def split_blocks(rows: Array, n: int) -> list[Array]:
-    """Rows whose distances to all n points are held at once. Too few would reread the points too often."""
+    """Rows whose distances to all n points are held at once."""
     # Freeing one large buffer makes glibc keep smaller ones for reuse (mallopt(3), M_MMAP_THRESHOLD).
     # Otherwise every block faults its pages in afresh, which doubles the time.
     np.empty(30 << 20, np.uint8)
-    step = max(BLOCK_DISTANCES // n, min(32, 25 * BLOCK_DISTANCES // n), 1)
+    step = max(BLOCK_DISTANCES // n, min(FEWEST_BLOCK_ROWS, 25 * BLOCK_DISTANCES // n), 1)
     return np.split(rows, range(step, len(rows), step))
 
 

@@ -1,0 +1,202 @@
+"""The forms that data can take, the metrics, and bad input."""
+
+import pickle
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
+from sklearn.decomposition import PCA
+from sklearn.manifold import SpectralEmbedding, trustworthiness
+from sklearn.metrics import pairwise_distances, silhouette_score
+from sklearn.model_selection import GridSearchCV
+
+from shadowcheck import InputError, measure, scorer
+from shadowcheck.measures import DEFAULT_MEASURES, METRICS, as_space
+from shadowcheck.measures.spaces import ALIASES, SET_METRICS
+from tests.oracles import brute_force
+from tests.routes import as_if_large
+
+RNG = np.random.default_rng(0)
+X = RNG.random((30, 6)) * (RNG.random((30, 6)) < 0.8)
+Y = RNG.normal(size=(30, 2))
+D = squareform(pdist(X))
+
+
+def assert_scores(scores, expected, tolerance=1e-10):
+    assert dict(scores) == pytest.approx({name: expected[name] for name in scores}, abs=tolerance)
+
+
+def test_every_container_gives_the_arrays_scores(tmp_path):
+    np.save(tmp_path / "X.npy", X)
+    mapped = np.load(tmp_path / "X.npy", mmap_mode="r")
+    expected = brute_force(X, Y, 14)[0]
+    forms = [X.tolist(), pd.DataFrame(X), np.asfortranarray(X), mapped, X.astype(">f8"), X.astype(object)]
+    for form in [*forms, sparse.csr_matrix(X), sparse.coo_array(X), sparse.csc_array(X)]:
+        assert_scores(measure(form, Y), expected)
+        with as_if_large():
+            assert_scores(measure(form, sparse.csr_array(Y), ["stress", "continuity"], n_jobs=1), expected)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("metric", [metric for metric in METRICS if metric != "precomputed"])
+def test_each_metric_matches_scipy_on_the_whole_matrix(metric, form):
+    data = np.random.default_rng(1).random((30, 40)) < 0.5 if metric in SET_METRICS else X
+    name = {**ALIASES, "matching": "hamming"}.get(metric, metric)
+    expected = brute_force(data, Y, 5, metric=name)[0]
+    with as_if_large():
+        assert_scores(measure(form(data), Y, expected, k=5, metric=metric, n_jobs=1), expected)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation", "seuclidean", "mahalanobis"])
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+def test_scale_free_metrics_ignore_extreme_scales(metric, scale):
+    assert_scores(measure(X * scale, Y, metric=metric), brute_force(X, Y, 14, metric=metric)[0])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "correlation"])
+def test_sparse_rows_that_nearly_coincide_keep_their_distances(metric):
+    close = np.column_stack([X / 1e3 + [1, 2, 3, 4, 5, 6], np.zeros((30, 3))])
+    assert_scores(measure(sparse.csr_array(close), Y, metric=metric), measure(close, Y, metric=metric), 1e-9)
+
+
+def test_a_sparse_matrix_is_never_made_dense():
+    wide = sparse.random_array((300, 100_000), density=1e-3, rng=0, format="csr")
+    tracemalloc.start()
+    measure(wide, np.random.default_rng(0).normal(size=(300, 2)), metric="cosine")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 300 * 100_000 * 8 / 4
+
+
+def test_mahalanobis_and_seuclidean_drop_what_does_not_vary():
+    shares = np.column_stack([X, 10 - X.sum(axis=1)])
+    assert_scores(measure(shares, Y, metric="mahalanobis"), brute_force(X, Y, 14, metric="mahalanobis")[0])
+    padded = np.column_stack([X, np.ones(30)])
+    assert_scores(measure(padded, Y, metric="seuclidean"), brute_force(X, Y, 14, metric="seuclidean")[0])
+
+
+@pytest.mark.parametrize(
+    "distances", [D, pdist(X), pairwise_distances(X)], ids=["square", "condensed", "product"]
+)
+def test_precomputed_distances_score_as_their_points(distances):
+    expected = brute_force(X, Y, 14)[0]
+    with as_if_large():
+        assert_scores(measure(distances, Y, expected, metric="precomputed", n_jobs=1), expected)
+
+
+@pytest.mark.parametrize(
+    ("data", "metric"),
+    [(X, "l2"), (sparse.csr_array(X), "euclidean"), (D, "precomputed"), (pdist(X), "precomputed")],
+)
+def test_a_subset_keeps_its_distances_through_pickling(data, metric):
+    rows, columns = np.array([9, 3, 20, 4]), np.array([2, 0, 1])
+    space = pickle.loads(pickle.dumps(as_space(data, metric).subset(rows)))
+    assert (space.n, space.is_euclidean) == (4, metric != "precomputed")
+    with as_if_large():
+        np.testing.assert_allclose(space.distances([1, 3]) * space.unit, D[np.ix_(rows[[1, 3]], rows)])
+    np.testing.assert_allclose(space.distances([3], columns)[0] * space.unit, D[4, rows[columns]])
+
+
+def test_scores_say_how_they_were_made():
+    scores = measure(X, Y, metric="Cosine", rng=3, sample=30)
+    assert tuple(scores) == DEFAULT_MEASURES
+    assert (len(scores), scores.n, scores.k, scores.metric, scores.sample, scores.rng) == (
+        7,
+        30,
+        14,
+        "cosine",
+        None,
+        3,
+    )
+    assert scores.interval == {name: (value, value) for name, value in scores.items()}
+    assert scores.rows.tolist() == list(range(30))
+    assert measure(np.vstack([X, X + 1]), np.vstack([Y, Y + 1]), "lcmc").k == 20
+    assert measure(X, Y, "neighbor_recall", k=28).k == 28
+    assert repr(measure(X, X, "stress")) == "Scores(stress=0.0000; n=30, k=14, sample=None)"
+
+
+def with_value(array, place, value):
+    array = array.copy()
+    array[place] = value
+    return array
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"X": X[:7], "Y": Y[:7], "k": 5}, r"k must be a whole number from 1 to 3 \(trustworthiness needs"),
+        ({"k": 2.5}, "k must be a whole number from 1 to 14 .*but is 2.5"),
+        ({"k": 0}, "k must be a whole number from 1"),
+        ({"k": 29, "names": "lcmc"}, "from 1 to 28"),
+        ({"Y": Y[:-1]}, "X has 30 rows but Y has 29"),
+        ({"X": X[:2], "Y": Y[:2]}, "X must be a table .* at least 3 row"),
+        ({"X": []}, r"shape is \(0, 1\)"),
+        ({"X": X.reshape(30, 3, 2)}, r"shape is \(30, 3, 2\)"),
+        ({"X": with_value(X, (4, 2), np.nan)}, "X must be finite, but has NaN at row 4, column 2"),
+        ({"X": sparse.csr_array(with_value(X, (4, 2), np.inf))}, "has inf at row 4, column 2"),
+        ({"Y": with_value(Y, (0, 1), -np.inf)}, "Y must be finite, but has -inf at row 0, column 1"),
+        ({"X": np.ma.masked_equal(X, 0)}, "masked entries"),
+        ({"X": X * 1j}, "real numbers"),
+        ({"X": pd.DataFrame(X).assign(name="a")}, "Drop text columns"),
+        ({"X": np.broadcast_to(0.0, (10**6, 10**4))}, "past the limit"),
+        ({"X": np.ones((30, 3))}, "X is one single point"),
+        ({"X": np.ones((30, 3)), "metric": "mahalanobis"}, "X is one single point"),
+        ({"names": ["stres"]}, "Unknown measure 'stres'. Did you mean 'stress'"),
+        ({"names": []}, "names is empty"),
+        ({"metric": "cosin"}, "Unknown metric 'cosin'. Did you mean 'cosine'"),
+        ({"names": "silhouette"}, "silhouette needs labels .* none were given"),
+        ({"names": "silhouette", "labels": ["a"] * 30}, "all rows have the same one"),
+        ({"labels": [0, 1]}, "one entry for each of 30 rows"),
+        ({"labels": ["a", None] * 15}, "missing value in row 1"),
+        ({"sample": 1}, "sample must be a whole number of at least"),
+        ({"rng": -1}, "rng must be"),
+        ({"n_jobs": 0}, "n_jobs must be"),
+        ({"X": D}, 'looks like distances. Pass metric="precomputed"'),
+        ({"X": with_value(X, 5, 0), "metric": "cosine"}, "undefined for row 5 of X, which is all zeros"),
+        ({"X": with_value(X, 5, 0.1), "metric": "correlation"}, "row 5 of X, which is constant"),
+        ({"X": with_value(X, [5, 6], 0), "metric": "braycurtis"}, "undefined between row 5"),
+        ({"metric": "precomputed"}, r"must be n x n .* shape is \(30, 6\)"),
+        ({"X": pdist(X)[1:], "metric": "precomputed"}, r"shape is \(434,\)"),
+        ({"X": -pdist(X), "metric": "precomputed"}, "negative entry"),
+        ({"X": with_value(D, (3, 3), 1), "metric": "precomputed"}, "diagonal is not zero in row 3"),
+        ({"X": np.triu(D), "metric": "precomputed"}, "not symmetric"),
+        ({"X": sparse.csr_array(D), "metric": "precomputed"}, "must hold every pair"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(arguments, message):
+    with pytest.raises(InputError, match=message):
+        measure(**{"X": X, "Y": Y, **arguments})
+
+
+def test_the_input_is_left_unchanged():
+    for metric in ["euclidean", "cosine", "correlation", "seuclidean"]:
+        data = X.copy()
+        measure(data, Y, metric=metric)
+        np.testing.assert_array_equal(data, X)
+
+
+@pytest.mark.parametrize("name", ["trustworthiness", "stress"])
+def test_a_grid_search_prefers_the_better_map(name):
+    search = GridSearchCV(PCA(), {"n_components": [1, 6, 2]}, scoring=scorer(name, k=3), cv=2).fit(X)
+    assert search.best_params_ == {"n_components": 6}
+    assert search.best_score_ == pytest.approx(float(name != "stress"), abs=1e-9)
+
+
+def test_a_reducer_without_transform_is_fitted_to_the_scored_rows():
+    reducer = SpectralEmbedding(affinity="rbf", random_state=0)
+    folds = [(np.arange(10), np.arange(10, 30))]
+    search = GridSearchCV(reducer, {"n_components": [2]}, scoring=scorer("trustworthiness", k=4), cv=folds)
+    expected = trustworthiness(X[10:], reducer.fit_transform(X[10:]), n_neighbors=4)
+    assert search.fit(X).best_score_ == pytest.approx(expected)
+
+
+def test_a_scorer_takes_labels_from_y_and_checks_its_arguments_at_once():
+    pca, labels = PCA(2).fit(X), ["a", "b", "c"] * 10
+    assert scorer("silhouette")(pca, X, labels) == pytest.approx(silhouette_score(pca.transform(X), labels))
+    with pytest.raises(InputError, match="Unknown measure"):
+        scorer("trust")
+    with pytest.raises(InputError, match="Unknown option 'n_neighbors'"):
+        scorer("stress", n_neighbors=5)
