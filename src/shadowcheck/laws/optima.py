@@ -1,0 +1,168 @@
+"""What each family exists to achieve. The references come from `shadowcheck.linear`.
+
+Where it can, a law compares the value of the optimum and not its axes, so tied eigenvalues are no fault.
+"""
+
+from math import pi
+from numbers import Integral
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+from scipy.spatial.distance import pdist, squareform
+
+from shadowcheck import linear, strategies
+from shadowcheck.laws import cases
+from shadowcheck.laws.gaps import column_space, distance_gap, geodesics
+from shadowcheck.laws.law import law
+from shadowcheck.laws.outcomes import Undecided, require
+from shadowcheck.laws.subject import Subject
+from shadowcheck.validation import Array
+
+DISTANCE_ERROR = "Largest error in a distance, over the largest distance"
+STRESS_LEFT = 1e-4  # a hundred times the gain at which scikit-learn's MDS stops
+STRAYS = 0.1  # a map that mixes the two clusters gives 0.5
+NEIGHBOURS = 5
+
+
+def _whitens(subject: Subject) -> str | None:
+    return "whiten=True rescales the axes on purpose." if subject.parameter("whiten") else None
+
+
+def _hides_its_graph(subject: Subject) -> str | None:
+    hidden = subject.family == "isomap" and not subject.largest("n_neighbors")
+    return "The reducer has no n_neighbors parameter, so its graph is unknown." if hidden else None
+
+
+def _cannot_recover(subject: Subject) -> str | None:
+    if not isinstance(subject.parameter("n_components"), Integral | None):
+        return "The reducer chooses how many components to keep."
+    if subject.family == "isomap" and 0 < subject.largest("n_neighbors") < subject.domain.components:
+        return "With so few neighbours, a full graph has too few rows to fill the components."
+    return _whitens(subject) or _hides_its_graph(subject)
+
+
+def _flat_sheets(subject: Subject) -> SearchStrategy[cases.Case]:
+    bounds = cases.sizes(subject)
+    if subject.family == "isomap":  # with one row more than its neighbours, the graph is full
+        bounds["min_rows"] = bounds["max_rows"] = int(subject.largest("n_neighbors")) + 1
+    return strategies.sheets(sheet_dim=subject.domain.components, **bounds).map(lambda sheet: {"X": sheet[0]})
+
+
+def _bent_sheets(subject: Subject) -> SearchStrategy[cases.Case]:
+    sheets = strategies.sheets(
+        sheet_dim=min(2, subject.domain.components), max_bend=pi, **cases.sizes(subject)
+    )
+    return sheets.map(lambda sheet: {"X": sheet[0]})
+
+
+def _far_clusters(subject: Subject) -> SearchStrategy[cases.Case]:
+    bounds = {"min_separation": 50, "max_separation": 100} | cases.sizes(subject)
+    clusters = strategies.labelled_clusters(max_clusters=2, **bounds)
+    return clusters.map(lambda pair: {"X": pair[0], "clusters": pair[1]})
+
+
+def _leading(values: Array, count: int) -> Array:
+    """The first `count` values, padded with zeros."""
+    return np.pad(values, (0, count))[:count]
+
+
+@law(cases.spectral, {"pca", "svd"})
+def axes_keep_the_most_variance(subject: Subject, X: Array) -> None:
+    """No other subspace of the same dimension reconstructs the data better."""
+    fit = subject.fit(X)
+    Y = fit.embedding
+    if subject.family == "svd":  # a cloud with its mirror image is centred on the origin
+        X, Y = np.vstack([X, -X]), np.vstack([Y, -Y])
+    centred = X - X.mean(axis=0)
+    kept = ((column_space(Y).T @ centred) ** 2).sum() / (centred**2).sum()
+    best = linear.pca(X).shares[: Y.shape[1]].sum()
+    require("Share of the variance lost beyond the optimum", best - kept, subject.slack(fit.epsilon))
+
+
+@law(cases.spectral, {"pca", "mds"}, unless=_whitens)
+def scores_are_centred_uncorrelated_and_ordered(subject: Subject, X: Array) -> None:
+    """Scores are centred and uncorrelated, and their variances are the eigenvalues, largest first."""
+    fit = subject.fit(X)
+    Y = fit.embedding
+    variances = _leading(linear.pca(X).variances, Y.shape[1])
+    error = abs(Y.T @ Y / (len(Y) - 1) - np.diag(variances)).max() / variances[0]
+    require("Largest error in a second moment, over the first eigenvalue", error, subject.slack(fit.epsilon))
+
+
+@law(cases.generic, {"lda"})
+def axes_have_the_highest_fisher_ratios(subject: Subject, X: Array, y: Array) -> None:
+    """Each axis in turn has the highest possible ratio of between-class to within-class scatter."""
+    fit = subject.fit(X, y)
+    Y = fit.embedding
+    within = sum((y == label).sum() * Y[y == label].var(axis=0) for label in np.unique(y))
+    ratios = len(Y) * Y.var(axis=0) / np.where(within > 0, within, np.inf) - 1
+    best = _leading(linear.lda(X, y).fisher_ratios, Y.shape[1])
+    require(
+        "Largest error in a ratio, over the first",
+        abs(ratios - best).max() / best[0],
+        subject.slack(fit.epsilon),
+    )
+
+
+@law(cases.generic, {"cca"})
+def pairs_have_the_canonical_correlations(subject: Subject, X: Array, y: Array) -> None:
+    """Each axis in turn has the highest possible correlation with the other view."""
+    fit = subject.fit(X, y)
+    best = _leading(linear.cca(X, y).correlations, fit.embedding.shape[1])
+    for axis, scores in enumerate(fit.embedding.T):
+        # A reducer that returns no scores for the second view is credited with the best ones.
+        partner = y if fit.partner is None else fit.partner[:, axis : axis + 1]
+        correlation = np.linalg.norm(column_space(scores[:, None]).T @ column_space(partner))
+        require(f"Error in correlation {axis + 1}", abs(correlation - best[axis]), subject.slack(fit.epsilon))
+
+
+@law(cases.generic, {"mds", "isomap"}, unless=_hides_its_graph)
+def map_is_the_classical_scaling(subject: Subject, X: Array) -> None:
+    """The map is classical MDS of the distances, or for Isomap of the path lengths in its graph."""
+    fit = subject.fit(X)
+    distances = geodesics(subject, X) if subject.family == "isomap" else squareform(pdist(X))
+    best = linear.classical_mds(distances, min(fit.embedding.shape[1], X.shape[1]))
+    if not best.subspace_determined:
+        raise Undecided
+    require(DISTANCE_ERROR, distance_gap(best.scores, fit.embedding), subject.slack(fit.epsilon))
+
+
+@law(cases.generic, {"smacof"})
+def stress_is_at_a_local_minimum(subject: Subject, X: Array) -> None:
+    """One more step of stress majorisation gains next to nothing."""
+    Y, wanted = subject.fit(X).embedding, pdist(X)
+    actual = pdist(Y)
+    pulls = squareform(wanted / np.where(actual > 0, actual, np.inf))
+    stepped = (pulls.sum(axis=1, keepdims=True) * Y - pulls @ Y) / len(Y)  # the Guttman transform
+    gain = ((wanted - actual) ** 2).sum() - ((wanted - pdist(stepped)) ** 2).sum()
+    require("Fall in stress, over the sum of squared distances", gain / (wanted**2).sum(), STRESS_LEFT)
+
+
+@law(_flat_sheets, {"pca", "mds", "isomap"}, unless=_cannot_recover)
+def flat_data_is_recovered_exactly(subject: Subject, X: Array) -> None:
+    """Points in a flat of the map's own dimension keep every distance."""
+    fit = subject.fit(X)
+    require(DISTANCE_ERROR, distance_gap(X, fit.embedding), subject.slack(fit.epsilon))
+
+
+@law(_far_clusters, {"neighbors"})
+def far_clusters_stay_apart(subject: Subject, X: Array, clusters: Array) -> None:
+    """Of two far-apart clusters, nearly every point has its nearest neighbour in the map in its own."""
+    distances = squareform(pdist(subject.fit(X).embedding)) + np.diag(np.full(len(X), np.inf))
+    strays = np.mean(clusters[distances.argmin(axis=1)] != clusters)
+    require("Share of points nearest to the other cluster", strays, STRAYS)
+
+
+@law(_bent_sheets, {"neighbors"})
+def neighbors_are_kept_better_than_chance(subject: Subject, X: Array) -> None:
+    """On a bent sheet, trustworthiness is clearly above that of shuffled rows."""
+    from shadowcheck.measures import measure
+
+    Y = subject.fit(X).embedding
+    score = (
+        measure(X, Y, ["trustworthiness"], k=NEIGHBOURS)["trustworthiness"] if np.ptp(Y, axis=0).any() else 0
+    )
+    # By chance each of the n k neighbours has a uniform rank, which costs 1/2 on average with a
+    # deviation of 0.3. Mutual neighbours share a distance, so allow five deviations of n k / 2 ranks.
+    allowed = 0.5 - 5 * 0.3 / np.sqrt(len(X) * NEIGHBOURS / 2)
+    require("One minus trustworthiness", 1 - score, allowed)

@@ -1,0 +1,57 @@
+"""Python source that names a reducer and replays a failure."""
+
+import sys
+from functools import partial
+from inspect import isroutine, signature
+from typing import Any
+
+import numpy as np
+
+
+def describe(reducer: Any) -> str:
+    """A one-line name with no memory address in it, such as `PCA(n_components=2)`."""
+    return _expression(reducer, set())
+
+
+def reproduction(reducer: Any, family: str, law: str, inputs: dict[str, Any]) -> str:
+    """A script that raises an AssertionError for as long as the law fails on these inputs."""
+    imports = {"import numpy as np", "from shadowcheck.laws import LAWS"}
+    lines = [f"reducer = {_expression(reducer, imports)}"]
+    lines += [f"{name} = {_expression(value, imports)}" for name, value in inputs.items()]
+    arguments = ", ".join(f"{name}={name}" for name in inputs)
+    call = f"LAWS[{law!r}].replay(reducer, family={family!r}, {arguments})"
+    return "\n".join([*sorted(imports), "", *lines, call])
+
+
+def _expression(value: Any, imports: set[str]) -> str:
+    """Source for `value`, adding what it needs to `imports`."""
+    if isinstance(value, np.ndarray | np.generic):
+        return f"np.array({value.tolist()})" if value.ndim else repr(value.item())
+    if isinstance(value, list | tuple):
+        items = ", ".join(_expression(item, imports) for item in value)
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+    if isinstance(value, str | int | float | dict | None):
+        return repr(value)
+    if isroutine(value) or isinstance(value, type):
+        return _imported(value, imports)
+    positional, keywords = _arguments(value)
+    texts = [_expression(item, imports) for item in positional]
+    texts += [f"{name}={_expression(item, imports)}" for name, item in keywords.items()]
+    return f"{_imported(type(value), imports)}({', '.join(texts)})"
+
+
+def _arguments(value: Any) -> tuple[list[Any], dict[str, Any]]:
+    """What an object was built from, assuming that it stores its arguments under their own names."""
+    if isinstance(value, partial):
+        return [value.func, *value.args], value.keywords
+    parameters = signature(type(value).__init__).parameters
+    stored = {name: item for name, item in getattr(value, "__dict__", {}).items() if name in parameters}
+    return [], {name: item for name, item in stored.items() if repr(item) != repr(parameters[name].default)}
+
+
+def _imported(definition: Any, imports: set[str]) -> str:
+    name, home = definition.__name__, str(definition.__module__)
+    homes = [module for module in (home.split("._")[0], home) if module != "__main__"]
+    found = [module for module in homes if getattr(sys.modules.get(module), name, None) is definition]
+    imports.add(f"from {found[0]} import {name}" if found else f"# First define {name}.")
+    return name
