@@ -105,7 +105,8 @@ def mahalanobis(X: Any, queries: Any = None) -> Mahalanobis:
     offsets, units = flat.cloud.centre.subtract(points), flat.cloud.units
     with np.errstate(over="ignore", invalid="ignore"):
         distances = lengths(offsets @ flat.axes)
-        residuals = lengths(offsets / units - (offsets / units) @ flat.basis @ flat.basis.T)
+        scaled = offsets / units
+        residuals = lengths(scaled - scaled @ flat.basis @ flat.basis.T)
     if not np.isfinite(distances + residuals).all():
         raise InputError("queries lie over 1e308 standard deviations from X. Pass both in the same units.")
     # The span itself is known only to `floor`, and that error grows with the distance from the mean.

@@ -59,7 +59,11 @@ def _sweep(scores: Array, clusters: Array, crossings: Array) -> Section:
     ]
     late = clusters[:3, AT[0.2] :]
     lines = [curve(NOISES, values, name) for name, values in zip(METHODS, curves[0].T, strict=True)]
-    table = np.column_stack([NOISES, curves[0].round(3), crossings[:3].mean(axis=0).round(1)]).tolist()
+    table = [
+        [f"{noise:.2f}", *(f"{score:.3f}" for score in row), f"{edges:.1f}"]
+        for noise, row, edges in zip(NOISES, curves[0], crossings[:3].mean(axis=0), strict=True)
+    ]
+    table[AT[0.04]][1 + SPECTRAL] = "see the dip, below"  # the solver's choice, so not for a snapshot
     return Section(
         "How each method breaks",
         "Noise runs from 0.02 to 0.30, and each score is the mean of seeds 0 to 2. Further sets of three "
@@ -67,7 +71,7 @@ def _sweep(scores: Array, clusters: Array, crossings: Array) -> Section:
         "curve's whole fall within two steps. DBSCAN's noise label counts as a cluster.",
         [
             Figure("Agreement as noise grows.", [Panel("", lines, "noise", "ARI")], columns=1),
-            Table("The sweep", ["Noise", *METHODS, "Edges between rings"], table, varying=True),
+            Table("The sweep", ["Noise", *METHODS, "Edges between rings"], table),
             *figures,
             *_shapes_of_curves(curves),
             corrects(
@@ -109,8 +113,10 @@ def _shapes_of_curves(curves: Array) -> list[Claim]:
             (np.ptp(curves, axis=1).argmin(axis=1) == KMEANS) & (kmeans < gmm).all(axis=1),
         ),
     }
+    earlier = spectral[1:, AT[0.06] : AT[0.16]].min(axis=1) >= PERFECT
     notes = {
-        "dbscan-cliff": f"At the article's seeds it rebounds to {dbscan[0, AT[0.18]]:.2f} at noise 0.18."
+        "spectral-perfect": f"Up to noise 0.14 it is true at {earlier.sum()} of the others.",
+        "dbscan-cliff": f"At the article's seeds it rebounds to {dbscan[0, AT[0.18]]:.2f} at noise 0.18.",
     }
     return [
         across_seeds(id, statement, outcomes, note=notes.get(id, ""))
