@@ -1,6 +1,6 @@
-"""Hypothesis profiles: `quick` is repeatable; choose the other with --hypothesis-profile=long."""
+"""Hypothesis profiles: `quick` is repeatable; choose another with --hypothesis-profile=NAME."""
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 settings.register_profile(
     "quick",
@@ -13,4 +13,5 @@ settings.register_profile(
 settings.register_profile(
     "long", settings.get_profile("quick"), max_examples=1000, derandomize=False, print_blob=True
 )
+settings.register_profile("mutation", settings.get_profile("quick"), max_examples=8, phases=[Phase.generate])
 settings.load_profile("quick")

@@ -39,6 +39,7 @@ def fewest_hits(trials):
     return stats.binom.ppf(0.001, trials, 0.95)
 
 
+@pytest.mark.compiled
 def test_intervals_cover_95_percent_and_not_everything():
     names = ["stress", "pearson", "trustworthiness", "continuity", "neighbor_recall", "silhouette"]
     hits = coverage(*clusters(700), names, sample=64, trials=150)

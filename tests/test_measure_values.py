@@ -12,7 +12,6 @@ from shadowcheck.measures import MEASURES, as_space, measure_many, nearest, orde
 from shadowcheck.measures.inversions import count_inversions
 from shadowcheck.measures.ties import rank_all, rank_at, tie_width
 from tests.oracles import brute_force, kept_shares, neighbor_values, pair_values, squareform
-from tests.peers import ZADU_NAMES, zadu
 from tests.routes import as_if_large
 
 TABLE = [
@@ -53,6 +52,7 @@ def test_tesseract_shadows_have_their_reference_values_in_any_row_order(Y, expec
         )
 
 
+@pytest.mark.compiled
 def test_digits_have_their_reference_values():
     X = load_digits().data
     expected = [0.368069, 0.582371, 0.421021, 0.289449, 0.829007, 0.942123, 0.179712]
@@ -60,7 +60,10 @@ def test_digits_have_their_reference_values():
     assert list(scores.values()) == pytest.approx(expected, abs=5e-7)
 
 
+@pytest.mark.compiled
 def test_values_agree_with_zadu_and_scikit_learn_without_ties():
+    from tests.peers import ZADU_NAMES, zadu  # slow to import
+
     X, labels = normal(900, 6), np.arange(900) % 3
     X[:, 0] += 2 * labels
     Y = X[:, :2] + normal(900, 2, seed=1) / 3
@@ -72,7 +75,7 @@ def test_values_agree_with_zadu_and_scikit_learn_without_ties():
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
-@pytest.mark.parametrize("dimension", [8, 10])
+@pytest.mark.parametrize("dimension", [6, *(pytest.param(d, marks=pytest.mark.compiled) for d in (8, 10))])
 def test_a_rotated_hypercube_is_perfect(dimension, dtype):
     cube = geometry.hypercube(dimension).astype(dtype)
     turned = cube @ geometry.random_rotation(dimension).astype(dtype)
@@ -95,6 +98,7 @@ def test_a_duplicate_row_is_scored():
     assert dict(measure(X / 10, X[:, 2:] / 10, expected)) == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.compiled
 def test_shuffled_rows_score_as_chance_past_any_block_size():
     X = normal(20_000, 3)
     scores = measure(X, np.random.default_rng(1).permutation(X[:, :2]), ["trustworthiness", "continuity"])
@@ -116,6 +120,7 @@ HARD = {
 
 
 @pytest.mark.parametrize("kind", HARD)
+@pytest.mark.compiled
 def test_hard_inputs_match_brute_force_at_a_compiled_size(kind):
     X = HARD[kind](850)
     Y = X[:, :3]
@@ -236,6 +241,15 @@ def test_binned_measures_are_exact_on_lattices():
         scores = measure(cube @ geometry.random_rotation(6), cube[:, :3], ORDER, n_jobs=1)
     assert dict(scores) == pytest.approx({name: expected[name] for name in ORDER}, abs=1e-12)
     assert not scores.estimated
+
+
+def test_distances_are_right_across_tiles():
+    X, rows = normal(270, 5), np.array([3, 269, 130, 7, 128])
+    space, expected = as_space(X), squareform(pdist(X))[rows]
+    with as_if_large():
+        for columns in (slice(0, None), slice(131, None), np.arange(269, 0, -2)):
+            squared = space.source.squared(rows, columns)
+            np.testing.assert_allclose(np.sqrt(squared) * space.unit, expected[:, columns], atol=1e-14)
 
 
 def test_nearest_lists_neighbours_in_order():
