@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shadowcheck.measures.definition import Statistic, View, define
+from shadowcheck.measures.definition import Bounded, Statistic, View, define
 from shadowcheck.measures.ties import Ranks
 from shadowcheck.validation import Array
 
@@ -17,11 +17,20 @@ class Curves(NamedTuple):
     q_nx: Array
     r_nx: Array
     lcmc: Array
+    sample: int | None
 
-    @property
-    def peak(self) -> int:
-        """The first K at which LCMC is greatest."""
-        return int(np.argmax(self.lcmc >= self.lcmc.max() - PLATEAU)) + 1
+    def at_peak(self, values: Array) -> Bounded:
+        """The value at the first K where LCMC is greatest.
+
+        A jackknife misses how far sampling moves a flat peak. So with a sample, the limits take in every
+        K whose LCMC is within the largest standard error that a mean of shares can have.
+        """
+        peak = np.argmax(self.lcmc >= self.lcmc.max() - PLATEAU)
+        if self.sample is None:
+            return Bounded(*[values[peak]] * 3)
+        error = np.sqrt(self.q_nx[peak] * (1 - self.q_nx[peak]) / self.sample)
+        plausible = values[self.lcmc >= self.lcmc[peak] - error]
+        return Bounded(values[peak], plausible.min(), plausible.max())
 
 
 class CoRanking(Statistic):
@@ -40,12 +49,13 @@ class CoRanking(Statistic):
     def summarise(self, total: Array) -> Curves:
         n = self.y.n
         sizes = np.arange(1, n - 1)
-        queries = total[n - 1]  # each row ranks itself last
-        q_nx = np.minimum(np.cumsum(total[: n - 2]) / (sizes * np.round(queries)), 1)
-        return Curves(q_nx, ((n - 1) * q_nx - sizes) / (n - 1 - sizes), q_nx - sizes / (n - 1))
+        queries = round(total[n - 1])  # each row ranks itself last
+        q_nx = np.minimum(np.cumsum(total[: n - 2]) / (sizes * queries), 1)
+        r_nx, lcmc = ((n - 1) * q_nx - sizes) / (n - 1 - sizes), q_nx - sizes / (n - 1)
+        return Curves(q_nx, r_nx, lcmc, queries if self.setup.sampled else None)
 
     def curves(self, summary: Curves) -> dict[str, Array]:
-        return summary._asdict()
+        return {"q_nx": summary.q_nx, "r_nx": summary.r_nx, "lcmc": summary.lcmc}
 
 
 def _tied_gains(x: Ranks, y: Ranks, length: int) -> Array:
@@ -70,12 +80,16 @@ def rnx_auc(curves: Curves) -> float:
 
 
 @define(CoRanking)
-def q_local(curves: Curves) -> float:
+def q_local(curves: Curves) -> Bounded:
     """The mean share of neighbours kept, up to the size where the map most beats chance."""
-    return curves.q_nx[: curves.peak].mean()
+    return curves.at_peak(_running_means(curves.q_nx))
 
 
 @define(CoRanking)
-def q_global(curves: Curves) -> float:
+def q_global(curves: Curves) -> Bounded:
     """The mean share of neighbours kept, from the size where the map most beats chance."""
-    return np.append(curves.q_nx[curves.peak - 1 :], 1).mean()
+    return curves.at_peak(_running_means(np.append(1, curves.q_nx[::-1]))[:0:-1])
+
+
+def _running_means(values: Array) -> Array:
+    return np.cumsum(values) / np.arange(1, len(values) + 1)

@@ -105,7 +105,7 @@ class RowValues(Statistic):
 
 
 class Bounded(NamedTuple):
-    """An approximation, with limits that hold for certain."""
+    """An approximation, with limits that allow for how it was approximated."""
 
     value: float
     low: float
