@@ -7,6 +7,7 @@ from shadowcheck.studies.claims import across_seeds, corrects, equals, holds, ma
 from shadowcheck.studies.study import compared
 
 DRAWS = [0.48, 0.49, 0.50, 0.51, 0.52]
+SKEWED = -np.log(np.linspace(0, 1, 2002)[1:-1])
 
 
 @pytest.mark.parametrize(
@@ -26,6 +27,10 @@ DRAWS = [0.48, 0.49, 0.50, 0.51, 0.52]
         (within, ("0.419", 0.51, DRAWS), "failed"),
         (within, ("0.500", np.nan, DRAWS), "failed"),
         (within, ("0.500", 0.51, [*DRAWS, np.nan]), "failed"),
+        # Many draws speak for themselves: a bell curve fitted to these would reach below 0 and stop at 3.6.
+        (within, ("4.5", 1, SKEWED), "consistent"),
+        (within, ("-0.5", 1, SKEWED), "failed"),
+        (within, ("6.0", 1, SKEWED), "failed"),
         (holds, ([True, True], ""), "reproduced"),
         (holds, ([True, False], ""), "failed"),
         (holds, ([], ""), "failed"),

@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shadowcheck.validation import Array
+
 Verdict = Literal["reproduced", "consistent", "fragile", "corrected", "failed"]
 Value = float | str
 
@@ -20,6 +22,7 @@ VERDICTS: dict[Verdict, str] = {
 }
 # A full run judges some twenty figures by an interval, so one at 95% would fail a true figure.
 LEVEL = 0.99
+MANY_DRAWS = 1000
 EXACT = 1e-9
 
 
@@ -82,21 +85,26 @@ def matches(
 def within(id: str, statement: str, printed: str, computed: float, draws: ArrayLike) -> Claim:
     """As `matches`, or else `consistent` if the figure could be one more of `draws`.
 
-    `draws` repeat the computation over its arbitrary choice. The interval is Student's prediction
-    interval, mean ± t s sqrt(1 + 1/n), widened by the printed precision.
+    `draws` repeat the computation over its arbitrary choice.
     """
-    from scipy.stats import t
-
-    sample = np.asarray(draws, dtype=float)
     published, half_unit = read_figure(printed)
-    spread = sample.std(ddof=1) * np.sqrt(1 + 1 / sample.size)
-    reach = t.ppf((1 + LEVEL) / 2, sample.size - 1) * spread + half_unit
-    low, high = sample.mean() - reach, sample.mean() + reach
+    low, high = _prediction_interval(np.asarray(draws, dtype=float))
     claim = matches(id, statement, printed, computed)
     if claim.verdict == "failed":
-        claim = replace(claim, verdict=_if(low <= published <= high and np.isfinite(computed), "consistent"))
-    interval = f"{low:.3f} to {high:.3f} ({LEVEL:.0%} prediction interval, {sample.size} draws)"
+        likely = low - half_unit <= published <= high + half_unit and np.isfinite(computed)
+        claim = replace(claim, verdict=_if(likely, "consistent"))
+    interval = f"{low:.4f} to {high:.4f} ({LEVEL:.0%} prediction interval, {np.size(draws)} draws)"
     return replace(claim, tolerance=interval).varying("reproduced", "consistent")
+
+
+def _prediction_interval(sample: Array) -> Array:
+    """The sample's own quantiles if it has enough in each tail; else Student's, which assumes a bell curve."""
+    from scipy.stats import t
+
+    tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
+    if sample.size >= MANY_DRAWS:
+        return np.quantile(sample, tails)
+    return sample.mean() + t.ppf(tails, sample.size - 1) * sample.std(ddof=1) * np.sqrt(1 + 1 / sample.size)
 
 
 def holds(

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shadowcheck.studies.claims import Claim, Value, matches
+from shadowcheck.studies.claims import Claim, Value, matches, within
 from shadowcheck.studies.figures import Figure, Film
+from shadowcheck.validation import Array
 
 Result = TypeVar("Result")
 
@@ -84,18 +85,29 @@ class Study:
 
 
 def compared(
-    id: str, caption: str, heading: str, printed: Mapping[Any, str], columns: Mapping[str, ArrayLike]
+    id: str,
+    caption: str,
+    heading: str,
+    printed: Mapping[Any, str],
+    columns: Mapping[str, ArrayLike],
+    *,
+    draws: Mapping[str, Array] | None = None,
 ) -> Table:
     """A table of the article with a claim in each cell.
 
     `printed` gives each row's figures, parted by spaces, and `columns` gives ours under each title.
+    For a column that rests on a seed (but not on the machine), `draws` gives each row's repeats.
     """
-    rows: list[list[Claim | Value]] = []
-    for (row, figures), values in zip(printed.items(), np.transpose(list(columns.values())), strict=True):
-        rows.append([str(row)])
-        for title, figure, value in zip(columns, figures.split(), values, strict=True):
-            cell = re.sub(r"\W+", "-", f"{id} {row} {title}".lower())
-            rows[-1].append(matches(cell, f"{caption}, {heading.lower()} {row}: {title}", figure, value))
+    rows: list[list[Claim | Value]] = [[str(row)] for row in printed]
+    ours = np.transpose(list(columns.values()))
+    for place, (row, figures) in enumerate(printed.items()):
+        for title, figure, value in zip(columns, figures.split(), ours[place], strict=True):
+            name = re.sub(r"\W+", "-", f"{id} {row} {title}".lower())
+            claim = name, f"{caption}, {heading.lower()} {row}: {title}", figure, value
+            if draws and title in draws:
+                rows[place].append(replace(within(*claim, draws[title][place]), may_be=()))
+            else:
+                rows[place].append(matches(*claim))
     return Table(caption, [heading, *columns], rows)
 
 

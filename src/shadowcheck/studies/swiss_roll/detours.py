@@ -1,0 +1,114 @@
+"""How far shortest paths go out of their way to pass the hole."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shadowcheck.geometry import Roll, graph_paths, path_round_disc
+from shadowcheck.studies.claims import across_seeds, holds, matches
+from shadowcheck.studies.figures import Figure, Line, Panel
+from shadowcheck.studies.study import Item, Section
+from shadowcheck.studies.swiss_roll.maps import drawing
+from shadowcheck.studies.swiss_roll.trials import samples
+from shadowcheck.validation import Array
+
+
+def detours(seeds: Sequence[int]) -> Section:
+    """One pair across the hole, 1,200 such pairs, and pairs that do not cross it."""
+    rolls = [samples(seed) for seed in seeds]
+    whole, holed = rolls[0][0], rolls[0][8]
+    (straight, _), (curved, path) = crossings = _crossing(whole), _crossing(holed)
+    across = _across(holed)
+    ends = holed.sheet[path[[0, -1]]] - holed.centre
+    shortest = path_round_disc(ends[0], ends[1], 8) / np.linalg.norm(ends[0] - ends[1])
+    # Rows: no hole and the large one. Columns: across the hole, on one side of it, end to end.
+    medians = np.array([[_medians(roll[radius]) for radius in (0, 8)] for roll in rolls])
+    added = medians[:, 1] - medians[:, 0]
+    panels = []
+    for title, roll, (ratio, rows) in zip(["No hole", "Radius 8"], [whole, holed], crossings, strict=True):
+        lines = [
+            Line(roll.sheet[rows], "shortest path"),
+            Line(roll.sheet[rows[[0, -1]]], "straight line", dashed=True),
+        ]
+        panels.append(
+            Panel(
+                f"{title}: {ratio:.2f} times the straight line",
+                [*drawing("", roll, roll.sheet).marks, *lines],
+            )
+        )
+    items: list[Item] = [
+        Figure("The shortest path between two points on either side of the hole.", panels, 2),
+        matches("detour-none", "Detour of that pair with no hole", "1.04", straight),
+        matches("detour-hole", "Its detour round the large hole", "1.23", curved),
+        holds(
+            "detour-rim",
+            "The path goes round: it is no shorter than the best way past the disc.",
+            curved >= shortest > 1,
+            shortest,
+        ),
+        matches(
+            "detour-median",
+            "Median detour of 1,200 pairs across the hole",
+            "1.10",
+            np.median(across),
+            note=f"With no hole the median is {medians[0, 0, 0]:.3f}.",
+        ),
+        matches("detour-greatest", "Their greatest detour", "1.43", across.max()),
+        across_seeds("detour-real", "The hole lengthens the paths that cross it.", added[:, 0] > 0),
+        across_seeds(
+            "detour-local",
+            "The distortion is local: paths on one side, or from end to end, gain less than half as much.",
+            added[:, 1:].max(axis=1) < added[:, 0] / 2,
+            note="The median detour gains {:.3f} across, {:.3f} on one side and {:.3f} end to end.".format(
+                *added[0]
+            ),
+        ),
+    ]
+    text = (
+        "Isomap measures distance along shortest paths in the 10-neighbour graph. A detour is the length of "
+        "such a path over the straight line on the sheet. Pairs across the hole lie 10 to 25 to either side "
+        "of its centre."
+    )
+    return Section("Detours", text, items)
+
+
+def _crossing(roll: Roll) -> tuple[float, Array]:
+    """The detour between the points nearest to 14 either side of the centre, and the rows on the way."""
+    start, end = (np.linalg.norm(roll.sheet - roll.centre - [side, 0], axis=1).argmin() for side in (-14, 14))
+    previous = graph_paths(roll.points, [start])[1][0]
+    path = [end]
+    while path[-1] != start:
+        path.append(previous[path[-1]])
+    return _ratios(roll, np.array([start]), np.array([[end]])).item(), np.array(path)
+
+
+def _across(roll: Roll) -> Array:
+    return _pairs(roll, (-25, -10), (10, 25))
+
+
+def _medians(roll: Roll) -> list[float]:
+    return [
+        float(np.median(ratios))
+        for ratios in (
+            _across(roll),
+            _pairs(roll, (-50, -40), (-20, -10)),
+            _pairs(roll, (-50, -40), (30, 40)),
+        )
+    ]
+
+
+def _pairs(roll: Roll, *spans: tuple[float, float]) -> Array:
+    """Detours from 60 points in one span of the sheet, each to 20 in another. Spans count from the centre."""
+    along = roll.sheet[:, 0] - roll.centre[0]
+    left, right = (np.flatnonzero((along > low) & (along < high)) for low, high in spans)
+    sources = np.random.default_rng(1).choice(left, 60, replace=False)
+    return _ratios(
+        roll,
+        sources,
+        np.array([np.random.default_rng(k).choice(right, 20, replace=False) for k in range(60)]),
+    )
+
+
+def _ratios(roll: Roll, sources: Array, targets: Array) -> Array:
+    lengths = np.take_along_axis(graph_paths(roll.points, sources)[0], targets, axis=1)
+    return lengths / np.linalg.norm(roll.sheet[targets] - roll.sheet[sources, None], axis=2)
