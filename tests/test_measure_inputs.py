@@ -44,7 +44,7 @@ def test_every_container_gives_the_arrays_scores(tmp_path):
 @pytest.mark.parametrize("metric", [metric for metric in METRICS if metric != "precomputed"])
 def test_each_metric_matches_scipy_on_the_whole_matrix(metric, form):
     data = np.random.default_rng(1).random((30, 40)) < 0.5 if metric in SET_METRICS else X
-    name = {**ALIASES, "matching": "hamming"}.get(metric, metric)
+    name = ALIASES.get(metric, metric)
     expected = brute_force(data, Y, 5, metric=name)[0]
     with as_if_large():
         assert_scores(measure(form(data), Y, expected, k=5, metric=metric, n_jobs=1), expected)

@@ -26,6 +26,11 @@ def with_misplaced_rows(n):
     return X, Y, (X[:, 0] > 0.5).astype(int)
 
 
+def long_tailed(n):
+    X = np.random.default_rng(2).standard_t(5, size=(n, 5))
+    return X, np.tanh(X[:, :2] / 2), (X[:, 0] + X[:, 2] > 0).astype(int)
+
+
 def coverage(X, Y, labels, names, sample, trials):
     exact = measure(X, Y, names, labels=labels)
     runs = [measure(X, Y, names, labels=labels, sample=sample, rng=seed, n_jobs=1) for seed in range(trials)]
@@ -48,7 +53,7 @@ def test_intervals_cover_95_percent_and_not_everything():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("data", [clusters, with_misplaced_rows])
+@pytest.mark.parametrize("data", [clusters, with_misplaced_rows, long_tailed])
 def test_every_measures_interval_covers_95_percent(data):
     hits = coverage(*data(2000), list(MEASURES), sample=200, trials=200)
     print(hits)
@@ -89,19 +94,23 @@ def test_rows_that_all_agree_still_leave_room_for_unseen_ones():
     assert measure(X, X, "stress", sample=30, n_jobs=1).interval["stress"] == pytest.approx((0, 0.1))
 
 
-def test_the_jackknife_of_a_symmetric_mean_is_students_interval():
-    values = [1.0, 2.0, 4.0, 6.0, 7.0]
+def test_the_jackknife_of_a_symmetric_mean_is_students_interval_with_one_unseen_row():
+    values = [0.1, 0.2, 0.4, 0.6, 0.7]
     replicates = np.array(leave_one_out(values)) / 4
-    assert replicates.tolist() == [19 / 4, 18 / 4, 16 / 4, 14 / 4, 13 / 4]
-    expected = stats.t.interval(0.95, 4, 4, stats.sem(values) * np.sqrt(1 - 5 / 20))
-    assert sampling_interval(4, replicates, 5, 20, (0, 10)) == pytest.approx(expected)
+    assert replicates == pytest.approx([1.9 / 4, 1.8 / 4, 1.6 / 4, 1.4 / 4, 1.3 / 4])
+    half, finite = stats.t.ppf(0.975, 4) * stats.sem(values), np.sqrt(1 - 5 / 20)
+    for name, reach in [
+        ("continuity", [-np.hypot(half, 0.4 / 5), half]),
+        ("stress", [-half, np.hypot(half, 0.6 / 5)]),
+    ]:
+        ends = sampling_interval(0.4, replicates, 5, 20, MEASURES[name])
+        assert ends == pytest.approx(0.4 + finite * np.array(reach))
 
 
-def test_the_interval_reaches_further_towards_a_long_tail():
-    values = np.array([0.0] * 9 + [10])
-    plain = stats.t.interval(0.95, 9, 1, stats.sem(values))
-    for sign in (1, -1):
-        replicates = sign * np.array(leave_one_out(list(values))) / 9
-        near, far = sorted(sign * np.array(sampling_interval(sign, replicates, 10, 10**12, (-99, 99))))
-        assert near == pytest.approx(plain[0])
-        assert far > plain[1] + 1
+@pytest.mark.parametrize(("sign", "name"), [(1, "pearson"), (-1, "stress")])
+def test_the_interval_reaches_further_towards_a_long_tail(sign, name):
+    values = np.array([0.0] * 9 + [0.1]) * sign
+    t, skew = stats.t.ppf(0.975, 9), abs(stats.moment(values, 3)) / values.std(ddof=1) ** 3
+    johnson = (t + skew * (2 * t**2 + 1) / (6 * np.sqrt(10))) * stats.sem(values)
+    ends = sampling_interval(0.5, np.array(leave_one_out(list(values))) / 9, 10, 10**12, MEASURES[name])
+    assert ends[sign > 0] == pytest.approx(0.5 + sign * johnson)

@@ -31,7 +31,7 @@ def as_matrix(values: Any, name: str, *, min_rows: int = 1) -> Any:
     The dtype is kept, since it says how finely the input was rounded. Nothing is copied needlessly.
     """
     is_sparse = sparse.issparse(values)
-    matrix = values if is_sparse else _as_numbers(values, name)
+    matrix: Any = values if is_sparse else _as_numbers(values, name)
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, but its dtype is {matrix.dtype}. Convert it first.")
     if matrix.ndim == 1:

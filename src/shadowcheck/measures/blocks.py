@@ -12,6 +12,7 @@ from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import REACH, Ranks, rank_all, rank_at, spread
 from shadowcheck.validation import Array, check_integer
 
+SEPARATOR = np.array([np.inf])
 LANES = 256
 MOST_COUNTED = 100  # past this many targets a row, sorting is quicker than counting
 
@@ -98,7 +99,7 @@ class Block:
         for line, limit, wanted in zip(lines, limits, np.split(targets, firsts[1:]), strict=True):
             ordered = np.compress(self.squared[line] <= limit, self.squared[line])
             ordered.sort()
-            lists += [ordered, [np.inf]]
+            lists += [ordered, SEPARATOR]
             positions.append(ordered.searchsorted(wanted))
         starts = np.repeat(np.cumsum([0] + [len(ordered) + 1 for ordered in lists[:-2:2]]), counts)
         ranks = rank_at(np.sqrt(np.concatenate(lists)), self.space.width, np.concatenate(positions) + starts)

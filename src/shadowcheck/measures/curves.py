@@ -44,7 +44,9 @@ class CoRanking(Statistic):
         tied = (x.tied > 1) | (y.tied > 1)
         total += np.bincount(np.maximum(x.nearer, y.nearer)[~tied], minlength=len(total))
         if tied.any():
-            total += _tied_gains(*(Ranks(r.nearer[tied], r.tied[tied]) for r in (x, y)), len(total))
+            total += _tied_gains(
+                Ranks(x.nearer[tied], x.tied[tied]), Ranks(y.nearer[tied], y.tied[tied]), len(total)
+            )
 
     def summarise(self, total: Array) -> Curves:
         n = self.y.n

@@ -71,7 +71,7 @@ def _score(
         groups = totals.get(statistic, [None])
         summary = statistic.summarise(sum(groups[1:], groups[0]))
         replicates = [statistic.summarise(total) for total in leave_one_out(groups)] if groups[1:] else []
-        curves |= statistic.curves(summary)
+        curves.update(statistic.curves(summary))
         for name in (name for name in names if MEASURES[name].statistic is kind):
             found[name] = _estimate(MEASURES[name], summary, replicates, setup)
             if replicates or found[name].low < found[name].high:
@@ -102,6 +102,6 @@ def _estimate(measure: Measure, summary: Any, replicates: list[Any], setup: Setu
     value, low, high = apply(summary)
     if replicates:
         values = np.array([apply(replicate).value for replicate in replicates])
-        ends = sampling_interval(value, values, len(setup.rows), setup.x.n, measure.limits)
+        ends = sampling_interval(value, values, len(setup.rows), setup.x.n, measure)
         low, high = min(low, ends[0]), max(high, ends[1])
     return Bounded(*np.clip([value, low, high], *measure.limits).tolist())

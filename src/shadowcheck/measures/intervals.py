@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
+from shadowcheck.measures.definition import Measure
 from shadowcheck.validation import Array
 
 GROUPS = 32
@@ -19,17 +20,22 @@ def leave_one_out(totals: list[Any]) -> list[Any]:
 
 
 def sampling_interval(
-    value: float, replicates: Array, sample: int, n: int, limits: tuple[float, float]
+    value: float, replicates: Array, sample: int, n: int, measure: Measure
 ) -> tuple[float, float]:
-    """Student's interval, stretched on the side to which the groups are skewed (Johnson, 1978)."""
+    """Student's interval, stretched on the side to which the groups are skewed (Johnson, 1978).
+
+    A few bad rows can carry a whole score and still be missed, so it allows for one more at its worst.
+    """
     groups = len(replicates)
     influence = (groups - 1) * (replicates.mean() - replicates)
     deviation = influence.std(ddof=1)
-    if not deviation > 1e-12:
-        # Rows that all agree rule out only what more than 3 in `sample` of the others would show.
-        unseen = min(3 / sample, 1 - sample / n)
-        return value - unseen * (value - limits[0]), value + unseen * (min(limits[1], value + 1) - value)
-    t = stdtrit(groups - 1, (1 + CONFIDENCE) / 2)
-    lean = np.mean((influence / deviation) ** 3) * (2 * t * t + 1) / (6 * groups**0.5)
-    error = deviation * np.sqrt((1 - sample / n) / groups)
-    return value - error * (t - min(lean, 0)), value + error * (t + max(lean, 0))
+    room = np.array([value - measure.limits[0], min(measure.limits[1] - value, 1)])
+    if deviation > 1e-12:
+        t = stdtrit(groups - 1, (1 + CONFIDENCE) / 2)
+        lean = np.mean((influence / deviation) ** 3) * (2 * t * t + 1) / (6 * groups**0.5)
+        seen = (t + np.maximum([-lean, lean], 0)) * deviation / groups**0.5
+        unseen = room * [measure.higher_is_better, not measure.higher_is_better] / sample
+        below, above = np.hypot(seen, unseen) * np.sqrt(1 - sample / n)
+    else:  # rows that all agree rule out only what more than 3 in `sample` of the others would show
+        below, above = room * min(3 / sample, 1 - sample / n)
+    return value - below, value + above

@@ -14,10 +14,16 @@ from shadowcheck.measures.sources import Coordinates, Dense, OtherMetric, Precom
 from shadowcheck.measures.ties import tie_width
 from shadowcheck.validation import Array, as_matrix
 
-ALIASES = {"manhattan": "cityblock", "l1": "cityblock", "l2": "euclidean", "minkowski": "euclidean"}
+ALIASES = {
+    "manhattan": "cityblock",
+    "l1": "cityblock",
+    "l2": "euclidean",
+    "minkowski": "euclidean",
+    "matching": "hamming",
+}
 EUCLIDEAN_FORMS = ("euclidean", "sqeuclidean", "seuclidean", "mahalanobis", "cosine", "correlation")
 NORM_ORDERS = {"cityblock": 1, "chebyshev": np.inf}
-RATIOS = ("braycurtis", "canberra", "hamming", "jensenshannon", "matching")
+RATIOS = ("braycurtis", "canberra", "hamming", "jensenshannon")
 SET_METRICS = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
 METRICS = (*EUCLIDEAN_FORMS, "precomputed", *ALIASES, *NORM_ORDERS, *RATIOS, *SET_METRICS)
 
@@ -94,8 +100,7 @@ def _coordinates(data: Any, metric: str, name: str) -> tuple[Coordinates, float,
         return Dense(whitened, np.ones(whitened.shape[1])), size, 1.0
     if metric in RATIOS + SET_METRICS:
         points = data != 0 if metric in SET_METRICS else data
-        source = OtherMetric(points, ones, "hamming" if metric == "matching" else metric)
-        return source, float(len(ones)) if metric == "canberra" else 1.0, 1.0
+        return OtherMetric(points, ones, metric), len(ones) if metric == "canberra" else 1, 1.0
     lows, highs = _column_extremes(data)
     # A constant column is rounded alike in every row, so it must not widen the ties.
     largest = np.maximum(-lows, highs) * (lows < highs)
@@ -103,12 +108,9 @@ def _coordinates(data: Any, metric: str, name: str) -> tuple[Coordinates, float,
     scale = (largest > 0) / unit
     if metric == "seuclidean":
         unit, scale = 1.0, _inverse_deviations(data, (largest > 0) / _power_of_two(largest))
-    source = OtherMetric(data, scale, metric) if metric in NORM_ORDERS else _euclidean(data, scale)
+    euclidean = Sparse if sparse.issparse(data) else Dense
+    source = OtherMetric(data, scale, metric) if metric in NORM_ORDERS else euclidean(data, scale)
     return source, float(_row_norms(source, NORM_ORDERS.get(metric, 2)).max()), unit
-
-
-def _euclidean(points: Any, scale: Array) -> Coordinates:
-    return Sparse(points, scale) if sparse.issparse(points) else Dense(points, scale)
 
 
 def _directions(data: Any, metric: str, name: str) -> tuple[Coordinates, float]:
