@@ -215,7 +215,8 @@ def paired_views(
 
     def mixed(view: Array) -> Array:
         dim = view.shape[1]
-        return view @ draw(rotations(dim)) * rng.uniform(0.5, 2, dim) + rng.normal(size=dim)
+        stretched = view @ draw(rotations(dim)) * np.geomspace(2, 0.5, dim)
+        return stretched @ np.linalg.qr(rng.normal(size=(dim, dim)))[0] + rng.normal(size=dim)
 
     return mixed(first), mixed(second)
 

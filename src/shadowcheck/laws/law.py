@@ -8,6 +8,8 @@ from inspect import getdoc
 from threading import RLock
 from typing import Any
 
+import numpy as np
+
 from shadowcheck.errors import check_name
 from shadowcheck.laws.cases import Case, Cases
 from shadowcheck.laws.families import FAMILIES
@@ -95,7 +97,8 @@ class Law:
     def _judge(self, subject: Subject, case: Case) -> None:
         if subject.family in ("graph", "isomap"):
             geodesics(subject, case["X"])  # a graph in pieces leaves the example undecided
-        self.check(subject, **case)
+        with np.errstate(all="ignore"):  # an absurd map gives NaN or infinity, which fails
+            self.check(subject, **case)
 
 
 def law(

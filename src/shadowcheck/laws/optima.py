@@ -129,10 +129,11 @@ def map_is_the_classical_scaling(subject: Subject, X: Array) -> None:
 
 @law(cases.generic, {"smacof"})
 def stress_is_at_a_local_minimum(subject: Subject, X: Array) -> None:
-    """One more step of stress majorisation gains next to nothing."""
+    """No distinct points coincide, and one more step of stress majorisation gains next to nothing."""
     Y, wanted = subject.fit(X).embedding, pdist(X)
     actual = pdist(Y)
-    pulls = squareform(wanted / np.where(actual > 0, actual, np.inf))
+    require("Pairs that coincide", np.sum(actual == 0), 0)  # parting them always lowers stress
+    pulls = squareform(wanted / actual)
     stepped = (pulls.sum(axis=1, keepdims=True) * Y - pulls @ Y) / len(Y)  # the Guttman transform
     gain = ((wanted - actual) ** 2).sum() - ((wanted - pdist(stepped)) ** 2).sum()
     require("Fall in stress, over the sum of squared distances", gain / (wanted**2).sum(), STRESS_LEFT)

@@ -78,7 +78,7 @@ class Subject:
         with _blaming_reducer():
             run = self._fit_estimator if self.is_estimator else self._call_function
             model, output = run(deepcopy(data) if copy else data, seed)
-        first, *others = output if isinstance(output, tuple) else [output]
+        first, *others = _views(output)
         embedding, epsilon = _read(first, X.shape[0])
         partner = _read(others[0], X.shape[0])[0] if others and self.family == "cca" else None
         return Fit(model, embedding, partner, epsilon)
@@ -87,12 +87,7 @@ class Subject:
         """Where a fitted model puts these rows."""
         with _blaming_reducer():
             output = _transform(model, deepcopy((X, y)) if copy else (X, y))
-        return _read(output[0] if isinstance(output, tuple) else output, len(X))[0]
-
-    def copy(self, model: Any) -> Any:
-        """A fitted model that can be used without disturbing the original."""
-        with _blaming_reducer():
-            return deepcopy(model)
+        return _read(_views(output)[0], len(X))[0]
 
     @cached_property
     def domain(self) -> Domain:
@@ -207,6 +202,11 @@ def _read(output: Any, rows: int) -> tuple[Array, float]:
         raise Violation(f"The output has shape {matrix.shape}, but the input has {rows} rows.")
     epsilon = float(np.finfo(matrix.dtype).eps) if matrix.dtype.kind == "f" else 0
     return as_points(matrix, "The output").copy(), max(epsilon, EPSILON)
+
+
+def _views(output: Any) -> tuple[Any, ...]:
+    """A tuple holds the embedding first, and for CCA the second view's scores next."""
+    return output if isinstance(output, tuple) and output else (output,)
 
 
 def _transform(model: Any, data: tuple[Any, ...]) -> Any:

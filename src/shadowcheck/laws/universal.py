@@ -8,7 +8,7 @@ import numpy as np
 from shadowcheck.laws import cases
 from shadowcheck.laws.gaps import position_gap
 from shadowcheck.laws.law import law
-from shadowcheck.laws.outcomes import Violation, require
+from shadowcheck.laws.outcomes import Undecided, Violation, require
 from shadowcheck.laws.subject import Subject
 from shadowcheck.validation import Array
 
@@ -68,20 +68,23 @@ def transform_agrees_with_the_fit(subject: Subject, X: Array, y: Array | None = 
 def transform_does_not_depend_on_its_batch(subject: Subject, X: Array, y: Array | None = None) -> None:
     """A new row lands in the same place alone, among a few rows and among many."""
     fit, new = subject.fit(X, y), _new_rows(X)
-    together = subject.transform(subject.copy(fit.model), new, y)
+    together = subject.transform(fit.model, new, y)
     for count in (5, 1):
-        apart = subject.transform(subject.copy(fit.model), new[:count], None if y is None else y[:count])
+        apart = subject.transform(fit.model, new[:count], None if y is None else y[:count])
         require(MOVE, position_gap(together[:count], apart, whole=fit.embedding), subject.slack(fit.epsilon))
 
 
 @law(cases.generic, unless=_no_transform)
 def transform_does_not_alter_the_model(subject: Subject, X: Array, y: Array | None = None) -> None:
     """Rows land in the same place whether or not other rows were transformed before them."""
-    fit, new = subject.fit(X, y), _new_rows(X)
-    fresh = subject.transform(subject.copy(fit.model), new, y)
-    subject.transform(fit.model, 2 * X, y)
-    gap = position_gap(fresh, subject.transform(fit.model, new, y), whole=fit.embedding)
-    require(MOVE, gap, subject.slack(fit.epsilon))
+    # Two fits, since not every fitted model survives being copied.
+    fresh, used, new = subject.fit(X, y), subject.fit(X, y), _new_rows(X)
+    slack = subject.slack(used.epsilon)
+    if position_gap(fresh.embedding, used.embedding, whole=used.embedding) > slack:
+        raise Undecided
+    subject.transform(used.model, 2 * X, y)
+    first, second = (subject.transform(fit.model, new, y) for fit in (fresh, used))
+    require(MOVE, position_gap(first, second, whole=used.embedding), slack)
 
 
 def _new_rows(X: Array) -> Array:

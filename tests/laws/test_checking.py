@@ -1,0 +1,212 @@
+"""`check_laws`: adapting reducers, inferring families, and what an outcome says."""
+
+import json
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pytest
+from sklearn.decomposition import NMF, PCA, FastICA, KernelPCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.manifold import MDS, TSNE, Isomap
+from sklearn.neighbors import NeighborhoodComponentsAnalysis
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.random_projection import GaussianRandomProjection
+
+from shadowcheck import InputError, recording
+from shadowcheck.laws import LAWS, check_laws
+from shadowcheck.laws.subject import Subject
+from shadowcheck.report.laws import outcome_entry
+from shadowcheck.report.output import to_json
+from tests.laws.correct import MyPCA, pca
+
+SHAPE = "output_is_finite_and_of_the_right_shape"
+
+
+class Subclassed(PCA):
+    pass
+
+
+class FitAndTransformOnly:
+    def fit(self, X):
+        self.mean = X.mean(axis=0)
+
+    def transform(self, X):
+        return (X - self.mean)[:, :2]
+
+
+def one(reducer, law=SHAPE, **options):
+    [outcome] = check_laws(reducer, laws=[law], **{"examples": 10} | options)
+    return outcome
+
+
+def names(outcomes, status):
+    return [outcome.law for outcome in outcomes if outcome.status == status]
+
+
+@pytest.mark.parametrize(
+    ("reducer", "given", "family"),
+    [
+        (Subclassed(), None, "pca"),
+        (type("PCA", (MyPCA,), {})(), None, "any"),
+        (FastICA(), None, "any"),
+        (KernelPCA(), None, "mds"),
+        (KernelPCA(kernel="rbf"), None, "kernel"),
+        (KernelPCA(kernel="poly"), None, "any"),
+        (Isomap(p=1), None, "any"),
+        (TSNE(metric="cosine"), None, "any"),
+        (LinearDiscriminantAnalysis(priors=np.array([0.1, 0.9])), None, "any"),
+        (MDS(metric_mds=False), None, "any"),
+        (MDS(), "mds", "smacof"),
+        (PCA(), "distance", "distance"),
+    ],
+)
+def test_the_family_follows_the_class_and_its_parameters(reducer, given, family):
+    assert Subject(reducer, given).family == family
+
+
+def test_without_a_family_only_the_laws_for_any_reducer_apply():
+    outcomes = check_laws(MyPCA(), examples=3)
+    assert names(outcomes, "passed") == list(LAWS)[:6]
+    assert names(outcomes, "skipped") == list(LAWS)[6:]
+    assert outcomes[-1].reason == "The family is any, and the law is for neighbors."
+
+
+@pytest.mark.parametrize(
+    ("reducer", "law", "reason"),
+    [
+        (pca, "transform_does_not_alter_the_model", "no transform"),
+        (FitAndTransformOnly(), "transform_agrees_with_the_fit", "no fit_transform"),
+        (PCA(2, copy=False), "input_is_left_unchanged", "copy=False"),
+        (PCA(2, svd_solver="full"), "sparse_agrees_with_dense", "not accepted. The reducer raised TypeError"),
+        (PCA(2, whiten=True), "flat_data_is_recovered_exactly", "whiten=True"),
+        (PCA(0.9), "flat_data_is_recovered_exactly", "chooses how many"),
+        (lambda X: np.random.default_rng().random((len(X), 2)), "shift_changes_nothing", "never determined"),
+    ],
+)
+def test_a_law_that_does_not_apply_is_skipped_with_its_reason(reducer, law, reason):
+    outcome = one(reducer, law, family="pca")
+    assert outcome.status == "skipped"
+    assert reason in outcome.reason
+
+
+@pytest.mark.parametrize(
+    ("reducer", "tried"),
+    [
+        (FitAndTransformOnly(), "rows"),
+        (make_pipeline(StandardScaler(), GaussianRandomProjection(7)), "rows"),
+        (NeighborhoodComponentsAnalysis(2, max_iter=2), "rows"),
+        (lambda X: NMF(2, max_iter=5, random_state=0).fit_transform(X), "non-negative rows"),
+        (lambda X: PCA(9, svd_solver="full").fit_transform(X), "rows"),
+        (lambda X: Isomap(n_neighbors=40).fit_transform(X), "examples of 1"),
+        (lambda X, seed: X @ np.random.default_rng(seed).random(X.shape[1]), "rows"),
+    ],
+)
+def test_the_data_suits_the_reducer(reducer, tried):
+    outcomes = check_laws(reducer, examples=3)
+    assert names(outcomes, "failed") == []
+    assert tried in outcomes[0].reason
+
+
+def test_the_users_estimator_is_never_touched():
+    reducer = make_pipeline(PCA(2, random_state=np.random.RandomState(1)), GaussianRandomProjection(2))
+    before = pickle.dumps(reducer)
+    assert names(check_laws(reducer, examples=2), "failed") == []
+    assert pickle.dumps(reducer) == before
+
+
+@pytest.mark.parametrize(
+    ("reducer", "reason"),
+    [
+        (lambda X: 1 / 0, "raised ZeroDivisionError"),
+        (lambda X: X @ X.ravel(), "raised ValueError"),
+        (lambda X: exit(3), "raised SystemExit"),
+        (lambda X: None, "The output must be"),
+        (lambda X: (), "The output must be"),
+        (lambda X: X * np.nan, "must be finite, but has NaN"),
+        (lambda X: X * 1j, "must hold real numbers"),
+        (lambda X: X[1:], "has shape (7, 3), but the input has 8 rows"),
+    ],
+)
+def test_an_exception_or_unusable_output_is_a_result(reducer, reason):
+    outcome = one(reducer)
+    assert outcome.status == "failed"
+    assert reason in outcome.reason
+    assert outcome.counterexample.observed is None
+
+
+@pytest.mark.parametrize("family", ["pca", "lda", "cca", "mds", "smacof", "isomap", "neighbors"])
+@pytest.mark.parametrize("factor", [0, 1e200, 1e-200])
+def test_a_degenerate_map_fails_without_a_crash_and_gives_strict_json(family, factor):
+    def reducer(X, y=None, n_neighbors=5):
+        return factor * np.sin(1e3 * X[:, :2])
+
+    outcomes = check_laws(reducer, family=family, examples=2, shrink=False)
+    assert names(outcomes, "failed")
+    assert len(json.loads(to_json([outcome_entry(outcome) for outcome in outcomes]))) == len(LAWS)
+
+
+def test_a_failure_is_shrunk_repeatably_and_leaves_no_files(tmp_path, monkeypatch):
+    def breaks_from_twenty_rows(X):
+        return pca(X) + (len(X) >= 20) * X[:, :2]
+
+    monkeypatch.chdir(tmp_path)
+    first, second = (one(breaks_from_twenty_rows, "rotation_changes_nothing", family="pca") for _ in range(2))
+    example = first.counterexample
+    assert example.inputs["X"].shape == (20, 3)
+    assert f"observed {example.observed:.3g}, allowed {example.allowed:.3g}" in str(first)
+    assert "# First define breaks_from_twenty_rows." in example.reproduce
+    assert str(first) == str(second)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_script_rebuilds_a_pipeline():
+    reducer = make_pipeline(StandardScaler(), PCA(n_components=2))
+    script = one(reducer, "rotation_changes_nothing", family="pca", shrink=False).counterexample.reproduce
+    assert "from sklearn.preprocessing import StandardScaler" in script
+    with pytest.raises(AssertionError, match="Largest change in a distance"):
+        exec(script, {})
+
+
+def test_only_the_long_profile_draws_new_examples():
+    def seen(profile):
+        sums = []
+        one(lambda X: sums.append(X.sum()) or X, profile=profile)
+        return sums
+
+    assert seen("quick") == seen("quick")
+    assert seen("long") != seen("long")
+
+
+def test_threads_get_the_same_outcomes():
+    with ThreadPoolExecutor(3) as pool:
+        outcomes = list(pool.map(lambda _: check_laws(MyPCA(), family="pca", examples=2), range(3)))
+    assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+def test_outcomes_are_handed_to_the_report(monkeypatch):
+    heard = []
+    monkeypatch.setattr(recording, "listeners", [heard.append])
+    assert check_laws(partial(pca, n_components=1), examples=1) == heard
+    assert heard[0].reducer == "partial(pca, n_components=1)"
+
+
+@pytest.mark.parametrize(
+    ("reducer", "options", "message"),
+    [
+        (PCA, {}, "must be an instance"),
+        ("pca", {}, "must be an instance"),
+        (lambda X, k: X, {}, "also needs k"),
+        (MDS(metric="precomputed"), {}, "Wrap it in a function"),
+        (TSNE(perplexity=1e9), {}, "past the limit of 2000"),
+        (pca, {"family": "PCA"}, "Did you mean 'pca'"),
+        (pca, {"laws": ["shift_changes_nothin"]}, "Did you mean 'shift_changes_nothing'"),
+        (pca, {"profile": "lung"}, "Did you mean 'long'"),
+        (pca, {"examples": 0}, "examples must be"),
+    ],
+)
+def test_bad_input_is_refused(reducer, options, message):
+    with pytest.raises(InputError, match=message):
+        check_laws(reducer, **options)

@@ -1,0 +1,155 @@
+"""The pytest decorator and the command, each in a process and folder of its own."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from shadowcheck import InputError
+from shadowcheck.cli import main
+from shadowcheck.laws import FAMILIES, LAWS
+from shadowcheck.laws.pytest_support import parametrize_with_laws
+
+MODULE = """
+import os
+print("importing")
+
+class Columns:
+    def __init__(self, n_components=2, note=""):
+        self.n_components, self.note = n_components, note
+
+    def fit_transform(self, X):
+        print("fitting")
+        os.write(1, b"from compiled code")
+        if self.note:
+            raise RuntimeError(self.note)
+        return X[:, : self.n_components]
+"""
+TESTS = """
+from shadowcheck.laws.pytest_support import parametrize_with_laws
+
+def columns(X):
+    return X[:, :2]
+
+expected = {"rotation_changes_nothing": "picks columns", "row_order_changes_nothing": "out of date"}
+
+@parametrize_with_laws([columns], family="distance", expected_failures=expected, examples=10)
+def test_laws(reducer, law):
+    law(reducer)
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "mine.py").write_text(MODULE)
+
+    def python(*arguments):
+        # -P keeps the folder off the path, as the installed command does.
+        command = [sys.executable, "-P", "-m", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    return python
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["shadowcheck", "laws", *arguments])
+        monkeypatch.setattr(sys, "path", list(sys.path))
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return call
+
+
+def test_the_decorator_passes_skips_fails_and_is_strict(run, tmp_path):
+    (tmp_path / "test_mine.py").write_text(TESTS)
+    output = run("pytest", "-q", "-rfx").stdout
+    assert "2 failed, 8 passed, 12 skipped, 1 xfailed" in output
+    assert "[XPASS(strict)] out of date" in output
+    assert "XFAIL test_mine.py::test_laws[columns-rotation_changes_nothing] - picks columns" in output
+    assert "LAWS['constant_column_changes_nothing'].replay(reducer" in output
+
+
+def test_expected_failures_may_depend_on_the_reducer():
+    law = "input_is_left_unchanged"
+    mark = parametrize_with_laws(
+        [abs, round], laws=[law], expected_failures=lambda f: {law: "why"} if f is abs else {}
+    )
+    assert [len(test.marks) for test in mark.args[1]] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("reducers", "options", "message"),
+    [
+        ([abs], {"expected_failures": {"row_order": "why"}}, "Unknown law 'row_order'"),
+        ([abs], {"expected_failures": {"input_is_left_unchanged": ""}}, "to a reason"),
+        ([abs], {"expected_failures": ["input_is_left_unchanged"]}, "to a reason"),
+        ([abs], {"family": "pcaa"}, "Did you mean 'pca'"),
+        (abs, {}, "non-empty list"),
+        ([], {}, "non-empty list"),
+    ],
+)
+def test_the_decorator_refuses_bad_input_at_collection(reducers, options, message):
+    with pytest.raises(InputError, match=message):
+        parametrize_with_laws(reducers, **options)
+
+
+def test_json_stands_alone_and_the_folder_stays_clean(run, tmp_path):
+    result = run(
+        "shadowcheck", "laws", "mine:Columns", "--family=distance", "--param=n_components=1", "--json"
+    )
+    document = json.loads(result.stdout)
+    assert result.returncode == 1
+    assert (document["schema"], document["reducer"]) == (1, "Columns(n_components=1)")
+    assert [entry["law"] for entry in document["laws"]] == list(LAWS)
+    [failure] = [entry for entry in document["laws"] if entry["status"] == "failed"]
+    assert failure["law"] == "rotation_changes_nothing"
+    assert failure["counterexample"]["observed"] > failure["counterexample"]["allowed"]
+    assert len(failure["counterexample"]["inputs"]["X"]) == 7
+    assert all(text in result.stderr for text in ["importing", "fitting", "from compiled code"])
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.py"]
+
+
+def test_a_reducers_message_stays_text_in_the_terminal(run):
+    result = run(
+        "shadowcheck", "laws", "mine:Columns", "--param", "note=[/red]\x1b[2J", "--law", next(iter(LAWS))
+    )
+    assert result.returncode == 1
+    assert r"RuntimeError: [/red]\x1b[2J" in result.stdout
+    assert "\x1b" not in result.stdout
+
+
+def test_a_correct_function_exits_0(command):
+    code, output, _ = command("tests.laws.correct:pca", "--param", "n_components=3")
+    assert code == 0
+    assert "3 passed, 0 failed, 20 skipped" in output
+    assert "Name a --family" in output
+
+
+def test_help_names_every_family(command):
+    output = command("--help")[1]
+    assert all(family in output for family in FAMILIES)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["sklearn.decomposition.PCA"], "must be MODULE:CLASS"),
+        (["mine.py:Columns"], "must be MODULE:CLASS"),
+        (["no_such_module:PCA"], "No module named 'no_such_module'"),
+        (["sklearn.decomposition:PCB"], "has no attribute 'PCB'"),
+        (["math:pi"], "must be an instance"),
+        (["sklearn.decomposition:PCA", "--param", "n_components"], "must be NAME=VALUE"),
+        (["sklearn.decomposition:PCA", "--param", "components=2"], "unexpected keyword argument"),
+        (["sklearn.decomposition:PCA", "--param", "n_components=two"], "'n_components' parameter of PCA"),
+        (["tests.laws.correct:pca", "--param", "k=2"], "unexpected keyword argument"),
+        (["sklearn.decomposition:PCA", "--family", "pac"], "Unknown family"),
+    ],
+)
+def test_bad_usage_gets_one_line_and_exit_2(command, arguments, message):
+    code, output, errors = command(*arguments)
+    assert (code, output, errors.count("\n")) == (2, "", 1)
+    assert message in errors
