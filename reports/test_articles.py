@@ -14,20 +14,6 @@ HERE = Path(__file__).parent
 each_study = pytest.mark.parametrize("name", STUDIES)
 
 
-@pytest.fixture
-def snapshot(request):
-    """A snapshot's path. It must exist, or pytest-regressions would write it and pass next time."""
-
-    def find(name):
-        updating = request.config.getoption("force_regen") or request.config.getoption("regen_all")
-        assert updating or (HERE / name).exists(), (
-            f"reports/{name} is missing; run `pytest reports --regen-all`"
-        )
-        return HERE / name
-
-    return find
-
-
 def same_numbers(obtained, expected):
     ours, recorded = (
         {id: float(value) for id, value in csv.reader(path.read_text().splitlines())}
@@ -75,4 +61,5 @@ def test_markdown_is_current(name, snapshot, file_regression):
 def test_overview_is_current(snapshot, file_regression):
     path = snapshot("README.md")
     text = markdown([portable(computed(name)) for name in STUDIES], details=False)
+    text += "\nBeside them: [which reducers obey which laws](conformance.md).\n"
     file_regression.check(text, fullpath=path, extension=".md", encoding="utf-8", newline="\n")

@@ -10,7 +10,7 @@ from shadowcheck.report.page import plot_text
 from shadowcheck.studies.figures import Film, Histogram, Image, Line, Mark, Panel, Points
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
-COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#444444", "#cc79a7", "#56b4e9"]
+COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#444444", "#d55e00", "#56b4e9"]
 
 
 def panel_figure(panel: Panel) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def panel_figure(panel: Panel) -> dict[str, Any]:
         "barmode": "overlay",
     }
     if data[0]["type"] == "scatter3d":
-        layout["scene"] = {f"{axis}axis": {"visible": False} for axis in "xyz"} | {"aspectmode": "data"}
+        layout["scene"] = _scene("data")
     elif panel.x or panel.y:
         layout |= {"xaxis": _axis(panel.x, panel.log_x), "yaxis": _axis(panel.y, panel.log_y)}
     else:
@@ -48,13 +48,15 @@ def film_figures(film: Film) -> list[dict[str, Any]]:
             reach = max(
                 np.nanmax(np.abs(mark.positions)) for mark in marks if isinstance(mark, Points | Line)
             )
-            box = {f"{axis}axis": {"visible": False, "range": [-reach, reach]} for axis in "xyz"}
-            figure["layout"]["scene"] = box | {
-                "aspectmode": "cube",
-                "camera": {"eye": {"x": 0.7, "y": 1.5, "z": 0.5}},
-            }
+            figure["layout"]["scene"] = _scene("cube", range=[-reach, reach])
         figures.append(figure)
     return figures
+
+
+def _scene(proportions: str, **axis: Any) -> dict[str, Any]:
+    # plotly's own camera looks along a diagonal, where a cube's corners hide one another.
+    view = {"aspectmode": proportions, "camera": {"eye": {"x": 0.7, "y": 1.7, "z": 0.6}}}
+    return view | {f"{name}axis": {"visible": False, **axis} for name in "xyz"}
 
 
 def _axis(title: str, log: bool) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from math import floor, log10
 from typing import Any
 
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table as Grid
 
 from shadowcheck.report.page import render, versions
@@ -67,11 +68,11 @@ def print_summary(studies: Sequence[Study], console: Console) -> None:
     console.print(grid)
     for verdict in reversed(HEADINGS):
         for study, claim in _with_verdict(studies, verdict):
-            values = f"{claim.printed and f'article: {claim.printed}; '}ours: {shown(claim)}"
-            console.print(
-                f"\n{verdict} {study.name}/{claim.id}", style="bold red" if verdict == "failed" else "bold"
-            )
-            console.print(f"  {claim.statement} ({values}) {claim.correction}".rstrip())
+            style = "bold red" if verdict == "failed" else "bold"
+            console.print(f"\n{verdict} {study.name}/{claim.id}", style=style)
+            values = f"{claim.printed and f'Article: {claim.printed}. '}Ours: {shown(claim)}."
+            for line in filter(None, [claim.statement, claim.correction, values]):
+                console.print(Padding.indent(line, 2))
 
 
 def portable(study: Study) -> Study:
@@ -109,7 +110,7 @@ def shown(value: Claim | Value) -> str:
     printed, value = (value.printed, value.computed) if isinstance(value, Claim) else ("", value)
     if isinstance(_strict(value), str):
         return str(value)
-    number = round(float(f"{value:.10g}"), 10) + 0.0
+    number = float(f"{value:.10g}") if abs(float(value)) > 1e-10 else 0.0
     percent = printed.endswith("%")
     if number.is_integer() and not percent and "." not in printed:
         return f"{number:.0f}"

@@ -85,20 +85,20 @@ def matches(
 def within(id: str, statement: str, printed: str, computed: float, draws: ArrayLike) -> Claim:
     """As `matches`, or else `consistent` if the figure could be one more of `draws`.
 
-    `draws` repeat the computation over its arbitrary choice.
+    `draws` repeat the computation over its arbitrary choice. The interval allows for the printed precision.
     """
     published, half_unit = read_figure(printed)
-    low, high = _prediction_interval(np.asarray(draws, dtype=float))
+    low, high = _prediction_interval(np.asarray(draws, dtype=float)) + np.array([-half_unit, half_unit])
     claim = matches(id, statement, printed, computed)
     if claim.verdict == "failed":
-        likely = low - half_unit <= published <= high + half_unit and np.isfinite(computed)
+        likely = low <= published <= high and np.isfinite(computed)
         claim = replace(claim, verdict=_if(likely, "consistent"))
     interval = f"{low:.4f} to {high:.4f} ({LEVEL:.0%} prediction interval, {np.size(draws)} draws)"
     return replace(claim, tolerance=interval).varying("reproduced", "consistent")
 
 
 def _prediction_interval(sample: Array) -> Array:
-    """The sample's own quantiles if it has enough in each tail; else Student's, which assumes a bell curve."""
+    """The sample's own quantiles if its tails are well filled; else Student's, for a bell curve."""
     from scipy.stats import t
 
     tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]

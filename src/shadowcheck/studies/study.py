@@ -9,11 +9,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shadowcheck.progress import track
 from shadowcheck.studies.claims import Claim, Value, matches, within
 from shadowcheck.studies.figures import Figure, Film
 from shadowcheck.validation import Array
 
 Result = TypeVar("Result")
+
+MAX_WORKERS = 4  # each holds its own copy of scikit-learn in memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,8 +115,9 @@ def compared(
 
 
 def spread(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> list[Result]:
-    """`function(*task)` for each task, on every core, with one thread each so that results repeat."""
-    from joblib import Parallel, delayed, parallel_config
+    """`function(*task)` for each task, in worker processes with one thread each so that results repeat."""
+    from joblib import Parallel, cpu_count, delayed, parallel_config
 
-    with parallel_config("loky", n_jobs=-1, inner_max_num_threads=1):
-        return Parallel()(delayed(function)(*task) for task in tasks)
+    calls = [delayed(function)(*task) for task in tasks]
+    with parallel_config("loky", n_jobs=min(cpu_count(), MAX_WORKERS), inner_max_num_threads=1):
+        return list(track(Parallel(return_as="generator")(calls), len(calls), "Fitting"))

@@ -10,7 +10,16 @@ from sklearn.manifold import Isomap
 from shadowcheck import geometry
 from shadowcheck.auditing import audit
 from shadowcheck.measures import measure
-from shadowcheck.studies.claims import Claim, across_seeds, corrects, equals, holds, matches, within
+from shadowcheck.studies.claims import (
+    Claim,
+    across_seeds,
+    corrects,
+    equals,
+    holds,
+    matches,
+    read_figure,
+    within,
+)
 from shadowcheck.studies.figures import Figure, Histogram, Line, Mark, Panel
 from shadowcheck.studies.fitting import mds, solved_pca, tsne
 from shadowcheck.studies.study import Item, Section, Table
@@ -84,26 +93,21 @@ def _pca_row() -> tuple[list[Claim | str], Table]:
     cells: list[Claim | str] = ["PCA", matches("pca-stress", "Stress of PCA", "0.371", exact[0])]
     ranges = []
     for column, (name, printed) in enumerate({"spearman": "0.436", "inversion_rate": "27.4%"}.items(), 1):
-        claim = matches(
-            f"pca-{name.replace('_', '-')}",
-            f"{MEASURES[name]} of the tesseract's PCA",
-            printed,
-            exact[column],
-        )
-        low, high = blind[column - 1].min(), blind[column - 1].max()
+        (published, half_unit), ours, draws = read_figure(printed), exact[column], blind[column - 1]
         evidence = [
-            claim.verdict == "failed",
-            low < claim.published < high,
+            abs(ours - published) > half_unit,
+            draws.min() < published < draws.max(),
             np.allclose(others, exact, atol=1e-12),
         ]
+        statement = f"{MEASURES[name]} of the tesseract's PCA: {printed}."
         correction = (
-            "Many distances in this picture are equal, and rounding error put them in an arbitrary order. "
-            "Ours treats them as ties."
+            "Many distances in that picture are equal, and rounding error put them in an arbitrary order. "
+            "We treat them as ties."
         )
         cells.append(
-            corrects(claim.id, claim.statement, correction, evidence, exact[column], printed=printed)
+            corrects(f"pca-{name.replace('_', '-')}", statement, correction, evidence, ours, printed=printed)
         )
-        ranges.append([MEASURES[name], low, high, exact[column]])
+        ranges.append([MEASURES[name], draws.min(), draws.max(), ours])
     caption = "PCA's picture with noise of 1e-16, 200 times"
     return cells, Table(
         caption,
@@ -132,7 +136,7 @@ def tied_axes(repeats: int) -> Section:
     lead = measure(box, solved_pca(box), ["stress"])["stress"] < _random_stresses(box, 0)
     marks: list[Mark] = [
         Histogram(planes[0], "random planes"),
-        Line([[ours, 0], [ours, 25]], "PCA", dashed=True),
+        Line([[ours, 0], [ours, 40]], "PCA", dashed=True),
     ]
     items: list[Item] = [
         matches("pca-points", "Distinct points in PCA's picture", "7", 16 - len(set(overlaps[:, 1]))),

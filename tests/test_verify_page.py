@@ -1,0 +1,85 @@
+"""The report in a real browser."""
+
+import numpy as np
+import pytest
+
+from shadowcheck.report.verify_reports import html
+from shadowcheck.studies import tesseract
+from shadowcheck.studies.figures import Figure, Histogram, Image, Panel, Points
+from shadowcheck.studies.study import Section, Study
+from tests.browser import open_page
+
+SCENE = "document.querySelector('.film .plot')._fullLayout.scene._scene"
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    marks = [
+        Image(np.eye(3, 5)),
+        Histogram([1, 2, 2]),
+        Points(np.eye(2), "<b>name</b></script>", colour=[0, 1]),
+    ]
+    kinds = Section("Kinds", "", [Figure("Each kind of mark", [Panel("", [mark]) for mark in marks])])
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    study = Study("tesseract", tesseract.ARTICLE, [tesseract.turning.six_planes(), kinds])
+    path.write_text(html([study]), encoding="utf-8")
+    with open_page(path) as opened:
+        yield opened
+
+
+def drawn_lengths(page):
+    """The length of an edge along x, y, z and w, as the parallel picture now draws it."""
+    strokes = (
+        page.locator(".film .plot")
+        .nth(1)
+        .evaluate(
+            "plot => plot._fullData.slice(0, 4).map(line => [line.x, line.y, line.z].map(axis => axis[1] - "
+            "axis[0]))"
+        )
+    )
+    return np.linalg.norm(strokes, axis=1)
+
+
+@pytest.mark.parametrize(
+    ("plane", "lengths"), [("wx", [1, 2, 2, 3**0.5]), ("wz", [2, 2, 1, 3**0.5]), ("xy", [2, 2, 2, 0])]
+)
+def test_the_menu_and_slider_choose_the_rotation(page, plane, lengths):
+    page.get_by_label("Frame").fill("12")
+    page.get_by_label("Plane").select_option(plane)
+    assert page.locator(".film output").inner_text() == "60°"
+    assert drawn_lengths(page) == pytest.approx(lengths, abs=1e-6)
+
+
+def test_play_turns_the_tesseract_until_paused(page):
+    page.get_by_label("Plane").select_option("wx")
+    page.get_by_label("Frame").fill("0")
+    page.get_by_role("button", name="Play").click()
+    page.wait_for_function("document.querySelector('.film input').valueAsNumber > 1")
+    page.get_by_role("button", name="Pause").click()
+    angle = np.radians(5 * int(page.get_by_label("Frame").input_value()))
+    page.wait_for_timeout(400)
+    assert drawn_lengths(page) == pytest.approx(2 * np.abs([np.cos(angle), 1, 1, np.sin(angle)]), abs=1e-6)
+
+
+def test_dragging_moves_the_camera_and_the_next_frame_leaves_it_there(page):
+    def eye():
+        return np.array(list(page.evaluate(f"{SCENE}.getCamera().eye").values()))
+
+    before, plot = eye(), page.locator(".film .plot").first
+    plot.hover(position={"x": 200, "y": 200})
+    page.mouse.down()
+    plot.hover(position={"x": 320, "y": 230})
+    page.mouse.up()
+    page.wait_for_timeout(400)
+    dragged = eye()
+    page.get_by_label("Frame").fill("30")
+    page.wait_for_timeout(400)
+    assert np.linalg.norm(dragged - before) > 0.3
+    assert eye() == pytest.approx(dragged, abs=0.05)
+
+
+def test_every_kind_of_mark_is_drawn_and_labels_stay_text(page):
+    figure = page.locator("figure").last
+    assert [figure.locator(shape).count() for shape in (".hm image", ".scatterlayer .point")] == [1, 2]
+    assert figure.locator(".barlayer .point").count() >= 1
+    assert figure.locator(".legendtext").text_content() == "<b>name</b></script>"
