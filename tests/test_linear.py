@@ -60,6 +60,12 @@ def test_ten_digits_survive(name, change):
     assert_allclose(UNIT_FREE[name](change(WHOLE)), UNIT_FREE[name](WHOLE), atol=1e-10, rtol=0)
 
 
+def test_memory_is_linear_in_the_longer_side():
+    tall, wide = normal(100_000, 2), normal(4, 100_000)  # a square of that side takes 80 GB
+    assert lda(tall, tall[:, 0] > 0).scores.shape == (100_000, 1)
+    assert (pca(wide).axes.shape, span(wide).rank) == ((100_000, 4), 3)
+
+
 class TestPCA:
     def test_a_cross(self):
         model = pca(CROSS + np.array([5, 7]))
@@ -180,6 +186,13 @@ class TestCCA:
         assert model.correlations.max() <= 1
         assert not model.determined.any()
 
+    def test_a_tie_is_as_wide_as_either_views_rounding(self):
+        X, other = np.split(span(normal(30, 4)).whitened, 2, axis=1)
+        Y = (X + other * [1, 1 + 1e-8]) / np.sqrt(2)
+        assert cca(X, Y).determined.all()
+        for first, second in [(1e8, 0), (0, 1e8), (1e8, 1e8)]:
+            assert not cca(X + first, Y + second).determined.any()
+
     def test_an_uncorrelated_pair_is_not_determined(self):
         assert not cca(SQUARE, SQUARE.prod(axis=1)).determined.any()
 
@@ -227,6 +240,10 @@ class TestProcrustes:
             assert not procrustes(source, target).determined
             assert procrustes(source, target, reflection=False).determined
         assert not procrustes(SQUARE, SQUARE * [1, -1], reflection=False).determined
+
+    def test_a_constant_column_adds_no_rounding(self):
+        far = np.c_[TRIANGLE, [1e20] * 3]
+        assert procrustes(far, far, reflection=False).determined
 
     def test_single_points(self):
         point = np.ones((3, 2))
@@ -312,6 +329,9 @@ class TestSpanAndMahalanobis:
         assert_allclose(result.distances, [2, 1e9, np.inf, np.inf])
         assert result.outside.tolist() == [False, False, True, True]
 
+    def test_a_column_of_zeros_is_judged_in_the_finest_unit(self):
+        assert mahalanobis(np.c_[CROSS * [1, 1e-100], [0] * 4], [[0, 0, 1e-100]]).outside.all()
+
     def test_a_query_is_allowed_its_own_rounding(self):
         line = np.outer([-1, 0, 1], TURN[0])
         assert not mahalanobis(line, (0.7 * line).astype(np.float32)).outside.any()
@@ -347,6 +367,7 @@ class TestSpanAndMahalanobis:
         (lambda: lda(IRIS, SPECIES, 3), r"from 1 to 2 \(at most X's rank, and fewer than the classes\)"),
         (lambda: lda(np.c_[IRIS, SPECIES], SPECIES), r"^X has a direction .* infinite\. Drop any column"),
         (lambda: lda(normal(6, 9), [0, 1] * 3), r"at most 4 columns \(its rank is 5\)\.$"),
+        (lambda: lda(np.float32(np.c_[IRIS[:, 0], SPECIES] @ TURN), SPECIES), "no spread within the classes"),
         (lambda: lda([0, 0, 1, 1], [0, 0, 1, 1]), "no spread within the classes"),
         (lambda: lda(np.ones(4), [0, 0, 1, 1]), r"^X must vary, .* Pass other columns\.$"),
         (lambda: cca(np.ones(4), CROSS), "^X must vary"),

@@ -65,7 +65,10 @@ def test_the_laplacian_halves_one_way_edges_and_ignores_loops():
         (lambda: linking_number(SQUARE, UPWARD[:2]), "^second must .* at least 3 row"),
         (lambda: linking_number(SQUARE[:, :2], UPWARD), r"^Loops must have 3 columns, but have 2 and 3\.$"),
         (lambda: linking_number(SQUARE, np.ones((3, 4))), "but have 3 and 4"),
-        (lambda: linking_number(*np.ones((2, 9000, 3))), "^The product of the corner counts .* is 81000000"),
+        (
+            lambda: linking_number(np.ones((3000, 3)), np.ones((2000, 3))),
+            "^The product of the corner counts .* 9 to 4000000, but is 6000000",
+        ),
         (lambda: linking_number(SQUARE, SQUARE), r"^The loops touch, .* Move them apart\.$"),
         (lambda: linking_number(SQUARE, np.add(UPWARD, [1, 0, 0])), "touch"),
         (lambda: graph_laplacian(np.ones((2, 3))), r"^adjacency must be square .* shape \(2, 3\)"),

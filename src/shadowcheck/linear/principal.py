@@ -89,7 +89,7 @@ def classical_mds(distances: Any, n_components: int = 2) -> MDS:
     values = np.where(np.abs(values) > noise, values, 0.0)[::-1]
     extents = unit * np.sqrt(values.clip(min=0))
     scores = vectors[:, ::-1][:, :count] * extents[:count]
-    distinct = distinct_values(values.clip(min=0), noise, rows - 1)[:count]
+    distinct = distinct_values(values.clip(min=0), noise, rows)[:count]
     negative_share = np.abs(values[values < 0]).sum() / (np.abs(values).sum() or 1)
     return MDS(scores * signs(scores), distinct, extents / np.sqrt(rows - 1), float(negative_share))
 

@@ -79,7 +79,7 @@ def span(X: Any, *, name: str = "X") -> Span:
     scaled = cloud.centred / cloud.units * cloud.varies
     _, values, directions = linalg.svd(np.linalg.qr(scaled, mode="r"), full_matrices=False)
     floor = cloud.noise + solver_noise(values, scaled.size)
-    kept = np.flatnonzero(values[: len(scaled) - 1] > floor)
+    kept = np.flatnonzero(values > floor)
     basis = directions[kept].T * cloud.varies[:, None]
     # A second pass restores the digits that the SVD loses on columns with a large offset.
     draft = scaled @ (basis / values[kept])
