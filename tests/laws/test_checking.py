@@ -2,8 +2,10 @@
 
 import json
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -178,6 +180,13 @@ def test_only_the_long_profile_draws_new_examples():
 
     assert seen("quick") == seen("quick")
     assert seen("long") != seen("long")
+
+
+def test_the_manual_states_every_law():
+    manual = (Path(__file__).parents[2] / "docs/laws.md").read_text("utf-8")
+    assert re.findall(r"^\| `(\w+_\w+)` \| .* \| (.*\.) \|$", manual, re.M) == [
+        (law.name, law.statement) for law in LAWS.values()
+    ]
 
 
 def test_threads_get_the_same_outcomes():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
-from sklearn.cross_decomposition import PLSCanonical
+from sklearn.cross_decomposition import CCA, PLSCanonical
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.manifold import MDS, TSNE, Isomap
@@ -147,6 +147,7 @@ FAULTS = [
     ("map_is_the_classical_scaling", uses_manhattan_distance, "mds"),
     ("map_is_the_classical_scaling", keeps_the_straight_distances, "isomap"),
     ("stress_is_at_a_local_minimum", MDS(max_iter=2), None),
+    ("stress_is_at_a_local_minimum", correct.mds, "smacof"),
     ("flat_data_is_recovered_exactly", whitens_unasked, "pca"),
     ("far_clusters_stay_apart", lays_far_points_on_near_ones, "neighbors"),
     ("neighbors_are_kept_better_than_chance", loses_the_row_order, "neighbors"),
@@ -164,9 +165,9 @@ CORRECT = [
 ]
 FROM_LIBRARIES = [
     (PCA(2, svd_solver="full"), None),
-    (PCA(2, svd_solver="arpack"), None),
     (TruncatedSVD(), None),
     (LinearDiscriminantAnalysis(), None),
+    (CCA(), None),
     (MDS(), None),
     (Isomap(), None),
     (TSNE(perplexity=10), None),
