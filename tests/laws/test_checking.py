@@ -99,6 +99,8 @@ def test_a_law_that_does_not_apply_is_skipped_with_its_reason(reducer, law, reas
     [
         (FitAndTransformOnly(), "rows"),
         (make_pipeline(StandardScaler(), GaussianRandomProjection(7)), "rows"),
+        (make_pipeline(PCA(20), StandardScaler()), "rows"),
+        (PCA(3).fit_transform, "rows"),
         (NeighborhoodComponentsAnalysis(2, max_iter=2), "rows"),
         (lambda X: NMF(2, max_iter=5, random_state=0).fit_transform(X), "non-negative rows"),
         (lambda X: PCA(9, svd_solver="full").fit_transform(X), "rows"),
@@ -110,6 +112,10 @@ def test_the_data_suits_the_reducer(reducer, tried):
     outcomes = check_laws(reducer, examples=3)
     assert names(outcomes, "failed") == []
     assert tried in outcomes[0].reason
+
+
+def test_an_unsupervised_reducer_may_require_a_y_that_it_ignores():
+    assert names(check_laws(lambda X, y: pca(X), family="pca", examples=2), "failed") == []
 
 
 def test_the_users_estimator_is_never_touched():

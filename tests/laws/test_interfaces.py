@@ -109,6 +109,8 @@ def test_json_stands_alone_and_the_folder_stays_clean(run, tmp_path):
     assert failure["law"] == "rotation_changes_nothing"
     assert failure["counterexample"]["observed"] > failure["counterexample"]["allowed"]
     assert len(failure["counterexample"]["inputs"]["X"]) == 7
+    with pytest.raises(AssertionError):
+        LAWS[failure["law"]].replay(lambda X: X[:, :1], **failure["counterexample"]["inputs"])
     assert all(text in result.stderr for text in ["importing", "fitting", "from compiled code"])
     assert [path.name for path in tmp_path.iterdir()] == ["mine.py"]
 

@@ -61,8 +61,9 @@ class Law:
 
     def replay(self, reducer: Any, *, family: str | None = None, **inputs: Any) -> None:
         """Check one example, such as a counterexample's inputs. Raise AssertionError if it fails."""
+        case = {name: np.asarray(value) for name, value in inputs.items()}
         with _ONE_AT_A_TIME, suppress(Undecided):
-            self._judge(Subject(reducer, family), inputs)
+            self._judge(Subject(reducer, family), case)
 
     def run(self, subject: Subject, effort: Effort) -> Outcome:
         """Search for a counterexample, if the law applies."""

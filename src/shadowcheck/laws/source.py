@@ -50,7 +50,7 @@ def _arguments(value: Any) -> tuple[list[Any], dict[str, Any]]:
 
 
 def _imported(definition: Any, imports: set[str]) -> str:
-    name, home = definition.__name__, str(definition.__module__)
+    name, home = definition.__name__.replace("<lambda>", "lambda_"), str(definition.__module__)
     homes = [module for module in (home.split("._")[0], home) if module != "__main__"]
     found = [module for module in homes if getattr(sys.modules.get(module), name, None) is definition]
     imports.add(f"from {found[0]} import {name}" if found else f"# First define {name}.")

@@ -9,7 +9,7 @@ from functools import cached_property
 from inspect import Parameter, isclass, signature
 from itertools import product
 from math import ceil
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,9 @@ class Subject:
         self._check_reducer()
         self.name = describe(reducer)
         entry = getattr(reducer, "fit", None) or getattr(reducer, "fit_transform", reducer)
-        self.supervised = self.family in ("lda", "cca") or _requires_target(entry)
+        self.takes_y = self.family in ("lda", "cca") or _requires_target(entry)
+        # The other families are unsupervised by definition, so there a required y is given None.
+        self.supervised = self.takes_y and self.family in ("lda", "cca", "any", "distance")
 
     def parameter(self, name: str) -> Any:
         """An estimator's attribute or a function's default, else None. In a pipeline, the last step's."""
@@ -74,7 +76,7 @@ class Subject:
 
     def fit(self, X: Any, y: Array | None = None, *, seed: int | None = None, copy: bool = True) -> Fit:
         """Fit a fresh copy. An unset seed becomes 0, and `seed` overrides even one that is set."""
-        data = (X,) if y is None else (X, y)
+        data = (X, y) if self.takes_y else (X,)
         with _blaming_reducer():
             run = self._fit_estimator if self.is_estimator else self._call_function
             model, output = run(deepcopy(data) if copy else data, seed)
@@ -116,8 +118,8 @@ class Subject:
         return abs(X) if domain.non_negative else X, y if self.supervised else None
 
     def _count_components(self) -> int:
-        if isinstance(self.parameter("n_components"), Integral):
-            return max(1, int(self.largest("n_components")))
+        if declared := int(max(0, self.largest("n_components"))):
+            return declared
         wide = Domain(15, self._count_rows(15) + AMPLE_ROWS, non_negative=True)
         with suppress(Violation):
             width = self.fit(*self.trial_data(wide)).embedding.shape[1]
