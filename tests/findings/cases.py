@@ -7,6 +7,11 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.stats import ortho_group
 
+from shadowcheck.findings import CODES
+from shadowcheck.findings.catalogue import examine
+from shadowcheck.findings.evidence import Data, Map
+from shadowcheck.measures import as_space
+
 LENGTH = 60.0
 
 # Curvature along the length u. The rolls keep their layers about 5 and 7 apart.
@@ -17,6 +22,13 @@ BENDS = {
     "wave": lambda u: 0.2 * np.sin(u / 6),
     "gutter": lambda u: 0 * u + 0.08,
 }
+
+
+def statuses(X, Y, codes=CODES):
+    """How each check ends, without the cost of scores and references."""
+    data = Data(as_space(X), names=None, exact=False, seed=0, n_jobs=1)
+    _, checks = examine(Map(data, as_space(Y, name="Y"), np.asarray(Y, float)), codes)
+    return {check.code: check.status for check in checks}
 
 
 def bend(u, name):

@@ -79,7 +79,7 @@ def compare(
     options = {"k": choose_k(k, x.n, names), "labels": codes, "n_jobs": n_jobs}
     sample = _choose_sample(x.n, sample, exact)
     check_jobs(n_jobs)
-    query_rows(1, None, rng)
+    query_rows(x.n, sample, rng)  # refuses a bad sample or rng before any long work
     seed = int(np.random.default_rng(rng).integers(2**32))
 
     context = Context(Data(x, names=columns, exact=exact, seed=seed, n_jobs=n_jobs), names, options)

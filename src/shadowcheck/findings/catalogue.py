@@ -1,6 +1,6 @@
 """Runs every detector on one map."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from shadowcheck.findings import axes, chance, collapse, holes, sheets
 from shadowcheck.findings.evidence import Map
@@ -26,19 +26,21 @@ DETECTORS: dict[str, Callable[[Map], Finding | Check]] = {
 NEED_SHAPE = ("torn", "squashed", "folded", "hole_lost", "hole_invented")
 
 
-def examine(view: Map) -> tuple[tuple[Finding, ...], tuple[Check, ...]]:
-    """The findings, widest first, and one check for every code."""
-    outcomes = [_run(code, view) for code in CODES]
-    findings = sorted((each for each in outcomes if isinstance(each, Finding)), key=lambda each: -each.extent)
-    checks = (
-        each if isinstance(each, Check) else Check(each.code, "found", each.message) for each in outcomes
-    )
-    return tuple(findings), tuple(checks)
+def examine(view: Map, codes: Iterable[str] = CODES) -> tuple[tuple[Finding, ...], tuple[Check, ...]]:
+    """The findings, widest first, and one check for each code."""
+    findings, checks = [], []
+    for code in codes:
+        outcome = _run(code, view)
+        if isinstance(outcome, Finding):
+            findings.append(outcome)
+            outcome = Check(code, "found", outcome.message)
+        checks.append(outcome)
+    return tuple(sorted(findings, key=lambda finding: -finding.extent)), tuple(checks)
 
 
 def _run(code: str, view: Map) -> Finding | Check:
-    if code in (*NEED_SHAPE, "concentrated") and (count := view.data.fine.n) < FEWEST_SITES:
-        reason = f"neighbourhoods need {FEWEST_SITES} distinct rows, and X has {count}"
+    if code in (*NEED_SHAPE, "concentrated") and (count := view.data.coarse.distinct) < FEWEST_SITES:
+        reason = f"neighbourhoods need {FEWEST_SITES} distinct rows, and {count} were found"
         return Check(code, "not_applicable", reason)
     if code in NEED_SHAPE and view.y.is_point:
         return Check(code, "not_applicable", "the map is a single point")

@@ -72,7 +72,7 @@ def _standardised(values: Array) -> Array:
 
 def concentrated(view: Map) -> Finding | Check:
     sites = view.data.fine
-    ratios = sites.lengths[:, 0] / sites.typical
+    ratios = sites.lengths[:, 0] / np.maximum(sites.typical, sites.lengths[:, 0])
     marked = ratios > ALIKE
     if marked.mean() < 0.5:
         return sites.clear("concentrated", "most rows of X have a neighbour much nearer than the rest")

@@ -2,26 +2,25 @@
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.special import bdtrc
+from scipy.special import pdtrc
 
 from shadowcheck.findings.evidence import Map
 from shadowcheck.findings.graphs import links, paired, pieces
 from shadowcheck.findings.results import Check, Finding
 from shadowcheck.validation import Array
 
-SURROUNDINGS = 1000  # the area in which near misses are counted, in units of one position's
+SURROUNDINGS = np.array([16, 1000])  # areas in which near misses are counted, in units of one position's
 
 
 def collapsed(view: Map) -> Finding | Check:
     x = view.data.x
-    position, near_misses = _positions(view)
+    position, accidents = _positions(view)
     leader = np.unique(position, return_index=True)[1][position]
     followers = np.flatnonzero(leader != np.arange(x.n))
     differing = followers[paired(x, followers, leader[followers]) > _smallest_gap(view)]
     if len(differing) == 0:
         return Check("collapsed", "clear", "no two distinct rows share a position")
-    # Among very many float32 positions some meet by accident, and then far more nearly do.
-    if bdtrc(len(differing) - 1, len(differing) + near_misses, 1 / SURROUNDINGS) > 0.002:
+    if pdtrc(len(differing) - 1, accidents) > 0.002:
         return Check("collapsed", "clear", "no more rows share a position than rounding explains")
     rows = np.flatnonzero(np.isin(position, position[differing]))
     return Finding(
@@ -43,8 +42,11 @@ def _smallest_gap(view: Map) -> float:
     return max(view.data.x.width, blur)
 
 
-def _positions(view: Map) -> tuple[Array, int]:
-    """A number for each row's position, and how many pairs of positions only just miss each other."""
+def _positions(view: Map) -> tuple[Array, float]:
+    """A number for each row's position, and how many rows are expected to meet another by accident.
+
+    Among very many float32 positions some do. Then far more only just miss, which gives the estimate.
+    """
     points = view.coordinates(slice(None))
     if view.y.is_point:
         return np.zeros(len(points), dtype=int), 0
@@ -53,6 +55,7 @@ def _positions(view: Map) -> tuple[Array, int]:
     _, firsts, place = np.unique(keys, return_index=True, return_inverse=True)
     reach = view.resolution * SURROUNDINGS ** (1 / min(view.dimension, 2))
     tree = KDTree(points[firsts], balanced_tree=False)
-    gaps, closest = tree.query(tree.data, [2], distance_upper_bound=reach)
+    gaps, closest = tree.query(tree.data, [2], distance_upper_bound=reach[-1])
     same = gaps <= view.resolution
-    return pieces(links(closest, same))[place], int((np.isfinite(gaps) & ~same).sum()) // 2
+    near_misses = (gaps[~same, None] < reach).sum(axis=0) / 2
+    return pieces(links(closest, same))[place], float((near_misses / (SURROUNDINGS - 1)).max())

@@ -59,7 +59,8 @@ class Map:
     def loops(self) -> Loops:
         # Stricter than for X, since good reducers enlarge the gaps that any random sample has.
         sites = self.data.coarse
-        return Loops(self.graph(sites), dimension=sites.dimension, smallest=4.5, filled=0.5)
+        smallest = max(4.5, 0.14 * sites.n**0.5)
+        return Loops(self.graph(sites), dimension=sites.dimension, smallest=smallest, filled=0.5)
 
     def coordinates(self, rows: Array | slice) -> Array:
         """Positions in the units of `y.distances`, where squares cannot overflow."""

@@ -107,7 +107,8 @@ class Sites(Graph):
             super().__init__(x.subset(self.rows), n_jobs)
             merged = pieces(links(self.neighbours, self.lengths <= x.width))
             firsts = np.unique(merged, return_index=True)[1]
-            if len(firsts) in (1, self.n):
+            self.distinct = len(firsts)
+            if self.distinct in (1, self.n):
                 break
             self.rows, self.site_of = self.rows[firsts], merged[self.site_of]
 

@@ -33,7 +33,9 @@ def hole_invented(view: Map) -> Finding | Check:
 def _missing(code: str, view: Map, message: str, advice: str) -> Finding | Check:
     sites = view.data.coarse
     if sites.n < FEWEST_SITES:
-        return Check(code, "not_applicable", f"loops need {FEWEST_SITES} distinct rows, and X has {sites.n}")
+        return Check(
+            code, "not_applicable", f"loops need {FEWEST_SITES} distinct rows, and {sites.n} were found"
+        )
     if sites.dimension > HIGHEST_SHEET:
         return not_a_sheet(code, view)
     source, target = (view.data.loops, view.loops)[:: 1 if code == "hole_lost" else -1]

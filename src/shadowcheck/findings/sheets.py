@@ -31,8 +31,8 @@ def stretches(source: Graph, target: Graph) -> tuple[Array, Array]:
     before = np.minimum(before[:, None], before[near]) + source.space.width
     after = np.maximum(after[:, None], after[near]) + target.space.width + np.finfo(np.float32).tiny
     mutual = lengths <= lengths[near, -1] + source.space.width
-    if source.dimension == 1:  # one random gap leaves a curve with no short edge across it
-        return mutual * drawn / after, mutual
+    if source.dimension == 1:  # no short edge crosses a random gap in a curve, so long ones must count
+        return mutual * drawn / after / np.maximum(1, lengths / before), mutual
     return (mutual & (lengths <= 2 * before)) * drawn / after, lengths <= before
 
 

@@ -1,0 +1,210 @@
+"""`audit` and `compare`: references, kinds of input, large inputs and refusals."""
+
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
+from sklearn.decomposition import PCA
+
+from shadowcheck import InputError, audit, compare, measure, recording
+from shadowcheck.auditing import running
+from shadowcheck.findings import CODES, evidence
+from shadowcheck.measures import METRICS
+from tests.findings.cases import clusters, cut, fold, sheet, similar
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+X, FLAT = sheet(np.random.default_rng(0), n=300)
+BROKEN = cut(fold(FLAT, at=15), 20, at=-15)
+
+
+def verdict(result):
+    return {finding.code: finding.rows.tolist() for finding in result.findings}
+
+
+@pytest.fixture(scope="module")
+def result():
+    return audit(X, BROKEN)
+
+
+def test_scores_are_those_of_measure_and_every_code_is_accounted_for(result):
+    assert dict(result.scores) == dict(measure(X, BROKEN))
+    assert [check.code for check in result.checks] == list(CODES)
+    assert [finding.code for finding in result.findings] == ["folded", "torn"]
+    assert result.findings[0].extent > result.findings[1].extent
+    assert {check.code for check in result.checks if check.status == "found"} == {"folded", "torn"}
+
+
+def test_references_are_chance_and_the_pca_of_the_same_dimension(result):
+    assert result.pca == pytest.approx(dict(measure(X, PCA(2).fit_transform(X))))
+    expected = {"spearman": 0, "inversion_rate": 0.5, "trustworthiness": 0.5, "neighbor_recall": 20 / 299}
+    assert {name: result.chance[name] for name in expected} == pytest.approx(expected, abs=0.05)
+
+
+def test_reliability_and_the_curve_count_kept_neighbours(result):
+    before, after = (np.argsort(squareform(pdist(points)))[:, 1:] for points in (X, BROKEN))
+
+    def kept(k):
+        return np.array([len(set(a[:k]) & set(b[:k])) / k for a, b in zip(before, after, strict=True)])
+
+    assert result.reliability == pytest.approx(kept(20))
+    expected = [(299 * kept(k).mean() - k) / (299 - k) for k in result.curve.k]
+    assert result.curve.r_nx == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "sqeuclidean"])
+def test_the_shepard_histogram_is_in_the_users_units(metric):
+    shepard = audit(X, FLAT, metric=metric).shepard
+    edges = [shepard.x_edges * (1 + 1e-12), shepard.y_edges * (1 + 1e-12)]
+    assert (shepard.counts == np.histogram2d(pdist(X, metric), pdist(FLAT), edges)[0]).all()
+
+
+def test_compare_equals_separate_audits_and_records_each(result, monkeypatch):
+    heard = []
+    monkeypatch.setattr(recording, "listeners", [heard.append])
+    results = compare(X, {"line": FLAT[:, 0], "broken": BROKEN})
+    assert heard == list(results.values())
+    assert verdict(results["broken"]) == verdict(result)
+    assert results["broken"].chance == result.chance
+    assert results["line"].pca["stress"] > results["broken"].pca["stress"]
+
+
+@pytest.mark.parametrize(
+    ("data", "scale", "metric"),
+    [
+        (X * 1e200, 1e-200, "euclidean"),
+        (X * 1e-200, 1e200, "euclidean"),
+        (X + 1e8, 1, "euclidean"),
+        (X.astype(np.float32), 1, "euclidean"),
+        (sparse.csr_matrix(X), 1, "euclidean"),
+        (X, 1, "sqeuclidean"),
+        (pdist(X), 1, "precomputed"),
+        (squareform(pdist(X)), 1, "precomputed"),
+    ],
+)
+def test_the_form_of_the_input_does_not_change_the_verdict(result, data, scale, metric):
+    other = audit(data, BROKEN * scale, metric=metric)
+    assert verdict(other) == verdict(result)
+    assert bool(other.pca) == (metric != "precomputed")
+
+
+@pytest.mark.parametrize("metric", [metric for metric in METRICS if metric != "precomputed"])
+def test_an_unrelated_map_is_caught_under_every_metric(metric):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.8, (60, 24))
+    assert "no_better_than_chance" in verdict(audit(counts, rng.normal(size=(60, 2)), metric=metric))
+
+
+@pytest.mark.parametrize(("n", "columns"), [(3, 1), (3, 5), (4, 2), (9, 3), (16, 2), (39, 3)])
+def test_too_few_rows_are_never_a_pass(n, columns):
+    rng = np.random.default_rng(n)
+    points = rng.normal(size=(n, columns))
+    result = audit(points, similar(rng, points))
+    assert not result.findings
+    assert {check.status for check in result.checks[-6:]} == {"not_applicable"}
+
+
+def test_a_map_of_one_point_is_collapsed_and_has_no_scores():
+    results = compare(X, {"point": np.ones((300, 2)), "true": FLAT})
+    point = results["point"]
+    assert (point.findings[0].code, point.findings[0].extent) == ("collapsed", 1)
+    assert np.isnan([*point.scores.values(), *point.chance.values(), *point.reliability]).all()
+    assert "clear" not in [check.status for check in point.checks[-5:]]
+    assert point.pca == results["true"].pca
+
+
+def test_wide_sparse_data_stays_sparse_and_says_what_did_not_run():
+    rng = np.random.default_rng(0)
+    wide = sparse.random_array((300, 200_000), density=2e-4, rng=rng)
+    tracemalloc.start()
+    result = audit(wide, rng.normal(size=(300, 2)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 300 * 200_000 * 8 / 3
+    assert result.checks[CODES.index("arbitrary_axes")].status == "not_run"
+    assert result.pca["pearson"] > result.chance["pearson"]
+
+
+def test_labels_add_their_measures_and_names_replace_the_defaults():
+    points, labels = clusters(np.random.default_rng(0), 200)
+    assert audit(points, points[:, :2], labels=labels).scores["neighborhood_hit"] == 1
+    only = audit(points, points[:, :2], names="stress")
+    assert list(only.scores) == list(only.chance) == list(only.pca) == ["stress"]
+    assert np.isfinite(only.reliability).all()
+
+
+def test_named_rows_are_joined_and_bare_numbers_are_not_guessed_at(result):
+    ids = [f"cell {row}" for row in range(300)]
+    joined = audit(pd.DataFrame(X, ids), pd.DataFrame(BROKEN, ids)[::-1])
+    assert (verdict(joined), joined.ids.tolist()) == (verdict(result), ids)
+    assert audit(pd.DataFrame(X), pd.DataFrame(FLAT)).ids is None
+    with pytest.raises(InputError, match="unclear which rows"):
+        audit(pd.DataFrame(X)[::-1], pd.DataFrame(FLAT[::-1]))
+
+
+def test_a_large_input_is_estimated_yet_collapse_is_sought_in_every_row():
+    points, flat = sheet(np.random.default_rng(0), n=30_000)
+    drawn = cut(flat, 10)
+    drawn[29_999] = drawn[7]
+    result = audit(points, drawn, names=["stress", "trustworthiness"])
+    torn, collapsed = result.findings
+    assert result.scores.estimated == {"stress", "trustworthiness"}
+    assert np.flatnonzero(np.isfinite(result.reliability)).tolist() == result.scores.rows.tolist()
+    assert (collapsed.rows.tolist(), collapsed.sample) == ([7, 29_999], None)
+    at_the_cut = np.abs(flat[torn.rows, 0]) < 2
+    by_the_moved_row = np.hypot(*(flat[torn.rows] - flat[29_999]).T) < 2
+    assert (at_the_cut | by_the_moved_row).all()
+    assert torn.sample == 10_000
+    assert "of 10,000 sampled rows" in torn.message
+    assert "sample of 10,000" in result.checks[CODES.index("folded")].reason
+
+
+def test_exact_uses_every_row(result, monkeypatch):
+    monkeypatch.setattr(running, "ALL_ROWS", 100)
+    monkeypatch.setattr(running, "QUERIES", (50, 50))
+    monkeypatch.setattr(evidence, "FINE_ROWS", 200)
+    assert audit(X, BROKEN, names="stress").scores.sample == 50
+    forced = audit(X, BROKEN, exact=True)
+    assert (dict(forced.scores), verdict(forced)) == (dict(result.scores), verdict(result))
+
+
+def test_shuffled_rows_are_caught_past_any_block_size():
+    rng = np.random.default_rng(0)
+    points, _ = clusters(rng, 20_000)
+    result = audit(points, rng.permutation(points[:, :2]), names="trustworthiness", sample=300)
+    assert result.scores["trustworthiness"] == pytest.approx(0.5, abs=0.03)
+    assert result.findings[0].code == "no_better_than_chance"
+
+
+def test_a_small_audit_loads_neither_a_compiler_nor_scikit_learn():
+    script = (
+        "import sys, numpy, shadowcheck; X = numpy.random.default_rng(0).random((200, 2));"
+        "shadowcheck.audit(X, X); print({'numba', 'sklearn', 'pandas'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"X": np.ones((300, 3))}, "All 300 rows of X coincide"),
+        ({"X": squareform(pdist(X))}, 'metric="precomputed"'),
+        ({"embeddings": {}}, "at least one text name"),
+        ({"embeddings": [FLAT]}, "at least one text name"),
+        ({"embeddings": {"short": FLAT[1:]}}, "embedding 'short' has 299"),
+        ({"ids": ["a"]}, "ids must have one entry for each of 300 rows"),
+        ({"columns": ["a"]}, "columns must have one entry for each of 3 columns"),
+        ({"exact": True, "sample": 50}, "only one of them"),
+        ({"names": "stres"}, "Did you mean 'stress'"),
+        ({"k": 150}, "from 1 to 149"),
+        ({"rng": "seed"}, "rng must be"),
+    ],
+)
+def test_bad_input_is_refused_with_the_reason(arguments, message):
+    with pytest.raises(InputError, match=message):
+        compare(**{"X": X, "embeddings": {"true": FLAT}} | arguments)

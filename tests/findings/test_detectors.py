@@ -1,0 +1,187 @@
+"""Each detector on a planted fault, beside a control that differs only in that fault."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_digits, load_iris
+
+from shadowcheck import audit
+from shadowcheck.findings import columns
+from shadowcheck.geometry import hypercube, swiss_roll
+from shadowcheck.linear import pca
+from tests.findings.cases import circle, clusters, cut, fold, resize_hole, sheet, similar, statuses
+
+SHEET_CHECKS = ["squashed", "folded", "hole_lost", "hole_invented"]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def found(X, Y, **options):
+    return {finding.code: finding for finding in audit(X, Y, names="stress", **options).findings}
+
+
+@pytest.mark.parametrize("hole", [0, 7])
+def test_a_true_unrolling_passes_every_sheet_check(rng, hole):
+    outcome = statuses(*sheet(rng, hole=hole, uneven=3))
+    assert outcome.pop("arbitrary_axes") == "not_applicable"
+    assert set(outcome.values()) == {"clear"}
+
+
+def test_edges_that_jump_between_layers_do_not_tear_a_true_unrolling():
+    roll = swiss_roll(300)
+    near = np.argsort(np.linalg.norm(roll.points[:, None] - roll.points, axis=2))[:, :11]
+    assert (np.abs(roll.angle[near] - roll.angle[:, None]) > 5).any()
+    assert not found(roll.points, roll.sheet)
+
+
+def test_torn_names_the_seam_and_counts_the_islands(rng):
+    X, flat = sheet(rng)
+    finding = found(X, cut(cut(flat, 15, at=10), 15, at=-10))["torn"]
+    assert finding.islands == 3
+    assert (np.abs(np.abs(flat[finding.rows, 0]) - 10) < 4).all()
+    assert finding.extent == len(finding.rows) / len(X)
+
+
+def test_clusters_that_were_apart_may_be_drawn_further_apart(rng):
+    X, labels = clusters(rng)
+    assert statuses(X, X[:, :2] + 500 * labels[:, None])["torn"] == "clear"
+
+
+def test_squashed_names_the_part_and_the_ratio(rng):
+    X, flat = sheet(rng)
+    finding = found(X, np.minimum(flat, flat / [4, 1]))["squashed"]
+    assert (flat[finding.rows, 0] > -3).all()
+    assert finding.extent == pytest.approx(0.5, abs=0.1)
+    assert "4.0 times" in finding.message
+
+
+def test_stretch_that_is_alike_in_every_direction_is_not_squashing(rng):
+    X, flat = sheet(rng)
+    conformal = np.exp((flat @ [1, 1j]) / 25)
+    assert not found(X, np.c_[conformal.real, conformal.imag])
+
+
+def test_folded_names_both_layers(rng):
+    X, flat = sheet(rng)
+    along = flat[found(X, fold(flat, at=15))["folded"].rows, 0]
+    assert -4 < along.min() < 4
+    assert along.max() > 26
+
+
+def test_separate_clusters_drawn_on_each_other_are_folded_in_any_dimension(rng):
+    X, labels = clusters(rng)
+    rows = found(X, X[:, :2] - np.outer(labels == 2, [60, 0]))["folded"].rows
+    assert set(labels[rows]) == {0, 2}
+
+
+@pytest.mark.parametrize(("code", "before", "after"), [("hole_lost", 7, 0), ("hole_invented", 0, 9)])
+def test_a_changed_hole_is_named_by_the_rows_round_it(rng, code, before, after):
+    X, flat = sheet(rng, hole=before)
+    findings = found(X, resize_hole(flat, before, after))
+    assert findings.keys() & {"hole_lost", "hole_invented"} == {code}
+    rim = resize_hole(flat, before, max(before, after))[findings[code].rows] @ [1, 1j]
+    neighbourhood_radius = np.sqrt(15 / np.pi * 60 * 25 / len(X))
+    assert np.median(np.abs(rim)) < max(before, after) + neighbourhood_radius
+    assert len(set(np.floor(np.angle(rim) / (np.pi / 2)))) == 4
+
+
+def test_a_circle_cut_open_loses_its_loop_and_a_line_closed_invents_one(rng):
+    X, angle = circle(rng)
+    assert found(X, angle).keys() == {"torn", "hole_lost"}
+    assert "hole_invented" in found(angle, X[:, :2])
+    assert not found(X, X[:, :2])
+
+
+def test_sheet_checks_do_not_apply_to_a_cloud_of_many_dimensions(rng):
+    X = rng.normal(size=(300, 20))
+    checks = {check.code: check for check in audit(X, X[:, :2]).checks}
+    for code in SHEET_CHECKS:
+        assert checks[code].status == "not_applicable"
+        assert "not sheet-like" in checks[code].reason
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_copy_of_a_lattice_with_many_duplicates_has_no_finding(rng, dtype):
+    X = np.repeat(np.array(list(product(range(20), range(10))), float), [40] + [2] * 199, axis=0)
+    assert not found(X, similar(rng, X).astype(dtype))
+
+
+def test_the_duplicate_in_iris_is_no_collapse():
+    X = load_iris().data
+    assert not found(X, pca(X, 2).scores)
+
+
+@pytest.mark.parametrize("jitter", [0, 1e-12])
+def test_clusters_squashed_to_points_are_collapsed(rng, jitter):
+    X, labels = clusters(rng, 200)
+    Y = np.c_[labels, labels % 2] + rng.normal(0, jitter, (200, 2))
+    assert found(X, Y)["collapsed"].extent == 1
+
+
+def test_positions_that_meet_by_rounding_are_no_collapse(rng):
+    X = rng.random((3000, 3))
+    Y = (X[:, :1] + 10).astype(np.float32)
+    assert len(np.unique(Y)) < len(Y)
+    assert statuses(X, Y)["collapsed"] == "clear"
+
+
+def test_the_pca_of_the_tesseract_fails_in_three_ways():
+    X = hypercube(4)
+    hexagon = X[:, 1:] @ np.array([[1, -1, 0], [1, 1, -2]] / np.sqrt([[2], [6]])).T
+    findings = found(X, hexagon)
+    assert findings.keys() == {"collapsed", "arbitrary_axes", "no_better_than_chance"}
+    assert "eigenvalues 1 to 4" in findings["arbitrary_axes"].message
+
+
+@pytest.mark.parametrize(
+    ("kept", "status"), [([0, 1], "found"), ([0], "clear"), ([0, 1, 2], "clear"), ([0, 3], "clear")]
+)
+def test_axes_are_arbitrary_only_where_the_cut_splits_a_tie(rng, kept, status):
+    X = rng.normal(size=(500, 5)) * [4, 2, 2, 1, 0.5]
+    assert statuses(X, pca(X).scores[:, kept])["arbitrary_axes"] == status
+
+
+def test_with_more_columns_than_rows_no_map_counts_as_linear_or_deficient(rng):
+    outcome = statuses(rng.normal(size=(20, 60)), rng.normal(size=(20, 2)))
+    assert (outcome["arbitrary_axes"], outcome["zero_variance"]) == ("not_applicable", "clear")
+
+
+def test_chance_is_told_from_a_weak_but_real_map(rng):
+    X = load_digits().data[:600]
+    Y = pca(X, 2).scores
+    assert "no_better_than_chance" not in found(X, Y)
+    assert "shuffled" in found(X, rng.permutation(Y))["no_better_than_chance"].message
+    assert "random ones" in found(X, X @ rng.normal(size=(64, 2)))["no_better_than_chance"].message
+
+
+def test_zero_variance_names_constant_and_dependent_columns(rng):
+    X = pd.DataFrame(rng.normal(size=(50, 3)), columns=["a", "b", "free"])
+    X = X.assign(total=X.a + X.b, batch=3.0)
+    finding = found(X, X[["a", "free"]])["zero_variance"]
+    assert "('batch')" in finding.message
+    assert "('a', 'b', 'total')" in finding.message
+    assert finding.extent == 2 / 5
+
+
+def test_an_axis_of_rounding_noise_has_zero_variance(rng):
+    X = rng.normal(size=(50, 2))
+    assert found(X, X * [1, 1e-16])["zero_variance"].message.startswith("Y has 1 constant")
+
+
+def test_rank_is_that_of_all_rows_when_only_a_sample_is_decomposed(rng, monkeypatch):
+    monkeypatch.setattr(columns, "MOST_ROWS", 20)
+    X = rng.normal(size=(2000, 3)) @ [[1, 0, 1], [0, 1, 1], [0, 0, 0]]
+    assert columns.Columns(X, 0).span.rank == 2
+    X[1234, 2] += 1
+    assert columns.Columns(X, 0).span.rank == 3
+
+
+@pytest.mark.parametrize(("count", "status"), [(20, "clear"), (500, "found")])
+def test_noise_in_many_columns_is_concentrated(rng, count, status):
+    X = rng.normal(size=(200, count))
+    assert statuses(X, X[:, :2])["concentrated"] == status
