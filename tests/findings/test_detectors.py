@@ -146,6 +146,11 @@ def test_axes_are_arbitrary_only_where_the_cut_splits_a_tie(rng, kept, status):
     assert statuses(X, pca(X).scores[:, kept])["arbitrary_axes"] == status
 
 
+def test_a_wide_gap_is_plain_even_in_a_few_rows(rng):
+    X = rng.normal(size=(8, 3)) * [10, 5, 0.1]
+    assert statuses(X, pca(X, 2).scores)["arbitrary_axes"] == "clear"
+
+
 def test_with_more_columns_than_rows_no_map_counts_as_linear_or_deficient(rng):
     outcome = statuses(rng.normal(size=(20, 60)), rng.normal(size=(20, 2)))
     assert (outcome["arbitrary_axes"], outcome["zero_variance"]) == ("not_applicable", "clear")
@@ -157,6 +162,11 @@ def test_chance_is_told_from_a_weak_but_real_map(rng):
     assert "no_better_than_chance" not in found(X, Y)
     assert "shuffled" in found(X, rng.permutation(Y))["no_better_than_chance"].message
     assert "random ones" in found(X, X @ rng.normal(size=(64, 2)))["no_better_than_chance"].message
+
+
+def test_a_perfect_projection_is_not_faulted_because_random_ones_are_perfect_too(rng):
+    X = rng.normal(size=(100, 3)) * [1e9, 1, 1]
+    assert statuses(X, X[:, :1])["no_better_than_chance"] == "clear"
 
 
 def test_zero_variance_names_constant_and_dependent_columns(rng):

@@ -14,12 +14,12 @@ TOO_WIDE = f"decomposing over {MOST_AXES:,} columns would take too long"
 
 def why_not_linear(view: Map) -> Check | None:
     """None if the map is a linear reduction of X, and that says something."""
-    columns, status = view.data.columns, "not_applicable"
+    columns = view.data.columns
     if columns is None:
         reason = "X is given as distances, which have no axes"
     elif not columns.solvable:
-        status, reason = "not_run", TOO_WIDE
-    elif view.dimension >= (rank := columns.span.rank):
+        return Check("arbitrary_axes", "not_run", TOO_WIDE)
+    elif view.dimension >= (rank := columns.axes):
         reason = f"the map has {view.dimension} axes and X has rank {rank}, so none need be dropped"
     elif 2 * rank > len(columns.rows):
         reason = f"with rank {rank} and only {len(columns.rows)} rows, almost any map is close to linear"
@@ -27,7 +27,7 @@ def why_not_linear(view: Map) -> Check | None:
         reason = "the map is not a linear projection of X"
     else:
         return None
-    return Check("arbitrary_axes", status, reason)
+    return Check("arbitrary_axes", "not_applicable", reason)
 
 
 def _outside(view: Map, columns: Columns, axes: int) -> float:
@@ -47,7 +47,7 @@ def arbitrary_axes(view: Map) -> Finding | Check:
     if cut in distinct:
         return Check("arbitrary_axes", "clear", f"X's eigenvalues {cut} and {cut + 1} differ clearly")
     first = distinct[distinct < cut].max(initial=0) + 1
-    last = distinct[distinct > cut].min(initial=columns.span.rank)
+    last = distinct[distinct > cut].min(initial=columns.axes)
     if _outside(view, columns, last) > 0.01:
         return Check("arbitrary_axes", "clear", "the map's axes were not chosen by variance")
     return Finding(
@@ -64,25 +64,26 @@ def arbitrary_axes(view: Map) -> Finding | Check:
 
 
 def _gaps(columns: Columns) -> Array:
-    """For each two neighbouring eigenvalues, the statistic that tests their equality.
+    """For each two neighbouring eigenvalues a and b, the statistic of the test that they are equal.
 
-    It is 2 n (a - b)^2 / mean(r^4), where r is a row's radius in their plane: chi-square under equality
-    for elliptical data. Gaussian tails are the most assumed, or a few outliers would tie any two axes.
+    It is (n - 2) log((a + b)^2 / 4ab), chi-square for Gaussian data, and is raised where the tails in their
+    plane are lighter. It is never lowered, or a few outliers would tie any two axes.
     """
-    rank = columns.span.rank
-    squares = (columns.pca.scores[:, :rank] / columns.pca.spreads[0]) ** 2
-    variances, radii = squares.mean(axis=0), squares[:, :-1] + squares[:, 1:]
-    fourth = np.minimum((radii**2).mean(axis=0), 2 * radii.mean(axis=0) ** 2)
-    return 2 * len(squares) * np.diff(variances) ** 2 / np.maximum(fourth, np.finfo(float).tiny)
+    spreads = columns.pca.spreads[: columns.axes]
+    squares = (columns.pca.scores[:, : len(spreads)] / spreads) ** 2
+    radii = squares[:, :-1] + squares[:, 1:]
+    tails = np.minimum((radii**2).mean(axis=0) / (2 * radii.mean(axis=0) ** 2), 1)
+    ratios = spreads[1:] / spreads[:-1]
+    return (len(squares) - 2) * 2 * np.log((ratios + 1 / ratios) / 2) / tails
 
 
 def zero_variance(view: Map) -> Finding | Check:
     # A reducer's dead axis holds rounding noise, which looks like signal when judged by its own size.
     alive = np.ptp(view.coordinates(slice(None)), axis=0) > view.resolution
-    tables = {"Y": (Columns(view.points * alive, view.data.seed), None)}
+    tables = {"Y": Columns(view.points * alive, view.data.seed)}
     if view.data.columns is not None:
-        tables["X"] = view.data.columns, view.data.names
-    faults = [fault for name, table in tables.items() if (fault := _dead_directions(name, *table))]
+        tables["X"] = view.data.columns
+    faults = [fault for name, columns in tables.items() if (fault := _dead_directions(name, columns))]
     if faults:
         return Finding(
             "zero_variance",
@@ -92,14 +93,14 @@ def zero_variance(view: Map) -> Finding | Check:
             max(share for _, share in faults),
             np.arange(0),
         )
-    if not all(columns.solvable for columns, _ in tables.values()):
+    if not all(columns.solvable for columns in tables.values()):
         return Check("zero_variance", "not_run", f"no column is constant, but rank is unknown: {TOO_WIDE}")
     return Check("zero_variance", "clear", f"no constant or dependent column in {' or '.join(tables)}")
 
 
-def _dead_directions(name: str, columns: Columns, names: list[str] | None) -> tuple[str, float] | None:
+def _dead_directions(name: str, columns: Columns) -> tuple[str, float] | None:
     """What is wrong with this table, and with what share of its columns."""
-    dead, faults = len(columns.constant), []
+    dead, faults, names = len(columns.constant), [], columns.names
     if dead:
         faults.append(
             f"{dead:,} constant of its {columns.count:,} columns ({_list(columns.constant, names)})"

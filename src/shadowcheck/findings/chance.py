@@ -15,6 +15,7 @@ FEWEST_ROWS = 10
 SHUFFLES = 50
 PROJECTIONS = 200
 SIGMAS = 3.5
+NEAR_PERFECT = 0.01  # in 1 - correlation; where one direction dominates X, every projection gets there
 ALIKE = 0.85  # the nearest row's distance over a typical row's
 
 
@@ -62,7 +63,7 @@ def _beats_projections(view: Map, rng: np.random.Generator) -> bool:
     planes = np.linalg.qr(rng.normal(size=(PROJECTIONS, points.shape[1], view.dimension)))[0]
     errors = np.array([1 - before @ _standardised(pdist(points @ plane)) for plane in planes])
     error = 1 - before @ _standardised(squareform(view.probed, checks=False))
-    return bool(error < max(np.quantile(errors, 0.02), np.median(errors) / 2))
+    return bool(error < max(np.quantile(errors, 0.02), np.median(errors) / 2, NEAR_PERFECT))
 
 
 def _standardised(values: Array) -> Array:

@@ -23,8 +23,8 @@ def dense(block: Any) -> Array:
 class Columns:
     """Decomposes the `rows` that fit in a small dense block. If they are too few, it is not `solvable`."""
 
-    def __init__(self, table: Any, seed: int) -> None:
-        self.table, self.seed = table, seed
+    def __init__(self, table: Any, seed: int, names: list[str] | None = None) -> None:
+        self.table, self.seed, self.names = table, seed, names
         self.n, self.count = table.shape
         self.solvable = min(table.shape) <= MOST_AXES and min(table.shape) * self.count <= DENSE_CELLS
         room = DENSE_CELLS if self.solvable else 10 * DENSE_CELLS
@@ -58,6 +58,11 @@ class Columns:
     @lazy
     def pca(self) -> linear.PCA:
         return linear.pca(self.table[self.rows])
+
+    @lazy
+    def axes(self) -> int:
+        """The rank, less any principal axes too slight beside the first to be computed."""
+        return min(self.span.rank, int((self.pca.spreads > 1e-12 * self.pca.spreads[0]).sum()))
 
     def project(self, axes: Array) -> Array:
         """Every row's coordinates along `axes`, up to a shift, a block at a time."""

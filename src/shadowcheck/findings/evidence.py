@@ -21,14 +21,14 @@ class Data:
     def __init__(
         self, x: Space, *, names: list[str] | None, exact: bool, seed: int, n_jobs: int | None
     ) -> None:
-        self.x, self.names, self.seed, self.n_jobs = x, names, seed, n_jobs
+        self.x, self.seed, self.n_jobs = x, seed, n_jobs
         rng = np.random.default_rng(seed)
         self.fine = Sites(x, choose_rows(x.n, x.n if exact else FINE_ROWS, rng), n_jobs)
         coarse = choose_rows(x.n, COARSE_ROWS, rng)
         self.coarse = self.fine if len(coarse) == x.n else Sites(x, coarse, n_jobs)
         self.probes = choose_rows(x.n, PROBE_ROWS, rng)
         self.probed = x.distances(self.probes, self.probes)
-        self.columns = None if x.metric == "precomputed" else Columns(x.data, seed)
+        self.columns = None if x.metric == "precomputed" else Columns(x.data, seed, names)
 
     @lazy
     def loops(self) -> Loops:

@@ -49,7 +49,8 @@ class Loops:
     @lazy
     def landmarks(self) -> tuple[Array, Array]:
         """Rows spread evenly by farthest-point sampling, and the path lengths between them."""
-        chosen, paths, gaps = [], [], np.full(self.graph.n, np.inf)
+        chosen: list[int] = []
+        paths, gaps = [], np.full(self.graph.n, np.inf)
         gaps[np.diff(self.edges.indptr) < 2] = 0
         while len(chosen) < LANDMARKS and gaps.max() > COVER:
             chosen.append(int(gaps.argmax()))

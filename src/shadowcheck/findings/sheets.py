@@ -38,7 +38,7 @@ def stretches(source: Graph, target: Graph) -> tuple[Array, Array]:
 
 def ends(graph: Graph, edges: Array) -> Array:
     """Marks the rows at both ends of the marked edges."""
-    marked = edges.any(axis=1)
+    marked = edges.sum(axis=1) > 0
     marked[graph.neighbours[:, :CLOSE][edges]] = True
     return marked
 
