@@ -65,6 +65,7 @@ def _axis(title: str, log: bool) -> dict[str, Any]:
         "type": "log" if log else "linear",
         "automargin": True,
         "zeroline": False,
+        "minorloglabels": "complete",
     }
 
 

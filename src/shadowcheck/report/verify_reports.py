@@ -62,7 +62,8 @@ def html(studies: Sequence[Study]) -> str:
 def print_summary(studies: Sequence[Study], console: Console) -> None:
     """The counts by verdict, and then every claim that did not simply hold."""
     table = coverage(studies)
-    grid = Grid(*(column.replace(" ", "\n", 1) for column in table.columns), box=None, pad_edge=False)
+    headings = (column.replace(" ", "\n", 1) for column in table.columns)
+    grid = Grid(*headings, box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for row in table.rows:
         grid.add_row(*map(str, row))
     console.print(grid)
@@ -119,6 +120,8 @@ def shown(value: Claim | Value) -> str:
         decimals = min(-floor(log10(read_figure(printed)[1])), 8 - magnitude)
     except ArithmeticError:
         return f"{number:.{max(4, magnitude + 1)}g}"
+    if "e" in printed:
+        return f"{number:.{max(decimals + magnitude, 0)}e}"
     return f"{number:.{max(decimals - 2, 0)}%}" if percent else f"{number:.{max(decimals, 0)}f}"
 
 

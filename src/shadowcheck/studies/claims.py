@@ -134,9 +134,8 @@ def across_seeds(id: str, statement: str, outcomes: Sequence[bool] | ArrayLike, 
     """
     first, *others = np.asarray(outcomes, dtype=bool)
     verdict = _if(first, "fragile" if 2 * sum(others) < len(others) else "reproduced")
-    share = (
-        f"{'true' if first else 'false'} at the article's seed; true at {sum(others)} of {len(others)} others"
-    )
+    start = "true at the article's seed and" if first else "false at the article's seed, true at"
+    share = f"{start} {sum(others)} of {len(others)} others"
     return Claim(id, statement, verdict, share, tolerance="half of the other seeds", note=note)
 
 

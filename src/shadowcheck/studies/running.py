@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from traceback import format_exception_only
 
+from threadpoolctl import threadpool_limits
+
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.studies import STUDIES
 from shadowcheck.studies.claims import holds
@@ -32,10 +34,12 @@ def run_study(name: str, options: Options | None = None, *, on_section: Listener
     try:
         module = import_module(f"shadowcheck.studies.{name.replace('-', '_')}")
         article = module.ARTICLE
-        for section in module.sections(options or Options()):
-            sections.append(section)
-            if on_section:
-                on_section(name, section)
+        # On matrices this small, more threads only spin, and on a busy machine they triple the time.
+        with threadpool_limits(1):
+            for section in module.sections(options or Options()):
+                sections.append(section)
+                if on_section:
+                    on_section(name, section)
     except Exception as error:
         crash = holds(
             "finishes", "The study runs to its end.", False, "".join(format_exception_only(error)).strip()

@@ -6,9 +6,8 @@ import numpy as np
 
 from shadowcheck.geometry import Roll, graph_paths, path_round_disc
 from shadowcheck.studies.claims import across_seeds, holds, matches
-from shadowcheck.studies.figures import Figure, Line, Panel
+from shadowcheck.studies.figures import Figure, Line, Panel, Points
 from shadowcheck.studies.study import Item, Section
-from shadowcheck.studies.swiss_roll.maps import drawing
 from shadowcheck.studies.swiss_roll.trials import samples
 from shadowcheck.validation import Array
 
@@ -33,11 +32,11 @@ def detours(seeds: Sequence[int]) -> Section:
         panels.append(
             Panel(
                 f"{title}: {ratio:.2f} times the straight line",
-                [*drawing("", roll, roll.sheet).marks, *lines],
+                [Points(roll.sheet), *lines],
             )
         )
     items: list[Item] = [
-        Figure("The shortest path between two points on either side of the hole.", panels, 2),
+        Figure("The shortest path between two points on either side of the hole.", panels, 1),
         matches("detour-none", "Detour of that pair with no hole", "1.04", straight),
         matches("detour-hole", "Its detour round the large hole", "1.23", curved),
         holds(

@@ -7,6 +7,7 @@ import numpy as np
 
 from shadowcheck.geometry import Roll, swiss_roll
 from shadowcheck.linear import procrustes
+from shadowcheck.measures import as_space, nearest
 from shadowcheck.studies.claims import across_seeds, holds, matches
 from shadowcheck.studies.figures import Figure, Film, Panel, curve
 from shadowcheck.studies.study import Item, Section, spread
@@ -35,6 +36,7 @@ def growing_hole(seeds: Sequence[int]) -> Section:
     ]
     # How far each LLE map is from the true sheet's shape.
     errors = [procrustes(maps[1], roll.sheet).disparity for roll, maps in steps[: len(RADII)]]
+    dropped, jumps = scores[..., 0].ravel() < STEADY, np.array([_jumps(roll) for roll, _ in steps])
     panels = [
         Panel(
             method,
@@ -55,7 +57,9 @@ def growing_hole(seeds: Sequence[int]) -> Section:
             "sweep-steady",
             "At all 19 radii both scores stay between 0.986 and 0.995.",
             ((scores >= STEADY) & (scores <= 0.9955)).all(axis=(1, 2)),
-            note=f"The lowest score at any seed is {scores.min():.2f}.",
+            note=f"The lowest score at any seed is {scores.min():.2f}. Isomap drops in {dropped.sum()} of "
+            f"{dropped.size} samples, and {(dropped & jumps).sum()} of those have such an edge; "
+            f"so do {(jumps & ~dropped).sum()} of the rest.",
         ),
         holds(
             "sweep-shapes",
@@ -70,6 +74,12 @@ def growing_hole(seeds: Sequence[int]) -> Section:
         "next layer of the roll, and one such edge is a short cut that spoils the map."
     )
     return Section("A growing hole", text, items)
+
+
+def _jumps(roll: Roll) -> bool:
+    """Whether some point has one of its 10 neighbours over half a turn away."""
+    neighbours, _ = nearest(as_space(roll.points), 10)
+    return bool(np.abs(roll.angle[neighbours] - roll.angle[:, None]).max() > np.pi)
 
 
 def _step(seed: int, radius: float) -> tuple[Roll, list[Array]]:

@@ -61,7 +61,7 @@ def score(picture: Array, angle: Array) -> float:
 
 def examine(roll: Roll, picture: Array) -> Trial:
     """Score and audit a map."""
-    result = audit(roll.points, picture, names=["trustworthiness"], n_jobs=1)
+    result = audit(roll.points, picture, names=["stress"], n_jobs=1)
     findings = {finding.code: finding for finding in result.findings}
     clear = {check.code for check in result.checks if check.status == "clear"}
     return Trial(roll, picture, score(picture, roll.angle), findings, clear)

@@ -97,20 +97,11 @@ def _binomial_cv(dimension: int) -> float:
 
 def zigzag(repeats: int) -> Section:
     """The bumps in PCA's curve are the luck of the axes."""
-
-    def correlations(fit: Callable[[Array], Array], cubes: list[Array]) -> list[float]:
-        return [measure(cube, fit(cube), ["spearman"])["spearman"] for cube in cubes]
-
-    rng = np.random.default_rng(0)
-    poses = [
-        [cube @ geometry.random_rotation(cube.shape[1], rng=rng) for cube in CUBES]
-        for _ in range(3 * repeats)
-    ]
-    runs = np.array([correlations(solved_pca, cubes) for cubes in poses])
+    runs = np.array(spread(_turned_correlations, zip(range(3 * repeats))))
     rises, mean = np.diff(runs) > 0, runs.mean(axis=0)
     upright = [
-        curve(DIMENSIONS, correlations(solved_pca, CUBES), "PCA"),
-        curve(DIMENSIONS, correlations(lambda cube: tsne(cube, 5), CUBES), "t-SNE"),
+        curve(DIMENSIONS, _correlations(solved_pca, CUBES), "PCA"),
+        curve(DIMENSIONS, _correlations(lambda cube: tsne(cube, 5), CUBES), "t-SNE"),
     ]
     turned = [
         curve(DIMENSIONS, mean, "mean of all"),
@@ -123,7 +114,7 @@ def zigzag(repeats: int) -> Section:
     claim = holds(
         "zigzag",
         "PCA's correlation zigzags with the dimension, by the luck of the tied axes.",
-        [rises.any(), not rises.all(axis=0).any()],
+        rises.any() & ~rises.all(axis=0),
         f"a zigzag in {rises.any(axis=1).sum()} of {len(runs)} poses",
         note="At no step does it rise in every pose.",
     )
@@ -135,4 +126,15 @@ def zigzag(repeats: int) -> Section:
         "The zigzag",
         text,
         [claim.varying("reproduced"), Figure("The bumps move with the pose (five are dashed).", panels, 2)],
+    )
+
+
+def _correlations(fit: Callable[[Array], Array], cubes: list[Array]) -> list[float]:
+    return [measure(cube, fit(cube), ["spearman"])["spearman"] for cube in cubes]
+
+
+def _turned_correlations(seed: int) -> list[float]:
+    rng = np.random.default_rng(seed)
+    return _correlations(
+        solved_pca, [cube @ geometry.random_rotation(cube.shape[1], rng=rng) for cube in CUBES]
     )

@@ -22,7 +22,7 @@ from shadowcheck.studies.claims import (
 )
 from shadowcheck.studies.figures import Figure, Histogram, Line, Mark, Panel
 from shadowcheck.studies.fitting import mds, solved_pca, tsne
-from shadowcheck.studies.study import Item, Section, Table
+from shadowcheck.studies.study import Item, Section, Table, spread
 from shadowcheck.studies.tesseract.shadows import COLUMNS, HEXAGON, VERTICES, drawing, stress
 from shadowcheck.validation import Array
 
@@ -36,10 +36,7 @@ def four_maps() -> Section:
     """The article's table of four methods."""
     rng = np.random.default_rng(0)
     orders = [np.arange(16), *(rng.permutation(16) for _ in range(2000))]
-    isomaps = [
-        Isomap(n_neighbors=4, eigen_solver="dense").fit_transform(VERTICES[order])[np.argsort(order)]
-        for order in orders
-    ]
+    isomaps = spread(_isomap, zip(orders))
     tsnes = [tsne(VERTICES, 5, init="random", seed=seed) for seed in range(21)]
     maps = {"PCA": HEXAGONAL, "MDS": mds(VERTICES, 8), "Isomap": isomaps[0], "t-SNE": tsnes[0]}
     stresses = {name: stress(picture) for name, picture in maps.items()}
@@ -68,6 +65,10 @@ def four_maps() -> Section:
         "and t-SNE (perplexity 5) over 20 further random starts."
     )
     return Section("Four maps in two dimensions", text, items)
+
+
+def _isomap(order: Array) -> Array:
+    return Isomap(n_neighbors=4, eigen_solver="dense").fit_transform(VERTICES[order])[np.argsort(order)]
 
 
 def _scores(picture: Array) -> list[float]:
