@@ -1,0 +1,104 @@
+"""`shadowcheck audit`: judge embeddings that are stored in files."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from shadowcheck.errors import InputError
+
+Texts = list[str] | None
+
+
+def _gate(text: str, metavar: str) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="The gate")
+
+
+def _files(text: str, metavar: str) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="When a file is ambiguous")
+
+
+def audit(
+    data: Annotated[str, typer.Argument(help="CSV, TSV, npy, npz, Parquet or h5ad; a part as FILE:PART.")],
+    embeddings: Annotated[
+        list[str], typer.Argument(help="One or more maps of it, such as cells.h5ad:X_umap.")
+    ],
+    k: Annotated[int | None, typer.Option("-k", help="Neighbours of each point; 20 by default.")] = None,
+    metric: Annotated[
+        str, typer.Option(help="Of the data: cosine, precomputed, SciPy's names.")
+    ] = "euclidean",
+    labels: Annotated[str | None, typer.Option(help="Classes: a file, or a column of the data.")] = None,
+    measure: Annotated[Texts, typer.Option(help="A measure in place of the default set. Repeatable.")] = None,
+    sample: Annotated[int | None, typer.Option(help="Estimate the scores from this many query rows.")] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Query all rows, even past 20,000.")] = False,
+    rng: Annotated[int, typer.Option(help="The seed of every sample.")] = 0,
+    jobs: Annotated[int | None, typer.Option(help="Threads; every core by default.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Write one offline page.")] = None,
+    points: Annotated[
+        Path | None, typer.Option(help="Write each point's scores and findings as CSV.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")] = False,
+    require: Annotated[Texts, _gate("Such as 'trustworthiness>=0.9'. Repeatable.", "EXPR")] = None,
+    forbid: Annotated[Texts, _gate("Fail on this finding. Repeatable.", "CODE")] = None,
+    baseline: Annotated[Path | None, _gate("Fail if worse than this earlier --json result.", "FILE")] = None,
+    tolerance: Annotated[float | None, _gate("How much worse; 0.01 by default.", "NUMBER")] = None,
+    align: Annotated[str | None, _files("Match rows by id or by position.", "id|position")] = None,
+    header: Annotated[Texts, _files("The line that names the columns, or none.", "[FILE:]LINE")] = None,
+    separator: Annotated[Texts, _files("One of , ; | tab space.", "[FILE:]MARK")] = None,
+    decimal: Annotated[Texts, _files("A point or a comma.", "[FILE:]MARK")] = None,
+    id_column: Annotated[Texts, _files("The column of ids.", "[FILE:]NAME")] = None,
+    keep: Annotated[Texts, _files("A column that is a feature.", "[FILE:]NAME")] = None,
+    drop: Annotated[Texts, _files("A column that is not.", "[FILE:]NAME")] = None,
+) -> None:
+    """Say what can be trusted in embeddings of DATA, and optionally fail a build on it."""
+    from rich.console import Console
+
+    from shadowcheck.auditing import compare, default_names
+    from shadowcheck.files import Flags, load, split_file
+    from shadowcheck.gate import Baseline, Gate
+    from shadowcheck.measures.measuring import check_measures
+    from shadowcheck.report.audit_data import audit_document, points_table
+    from shadowcheck.report.audit_terminal import print_audit, print_gate
+    from shadowcheck.report.output import check_outputs, to_json, write_files
+
+    if tolerance is not None and baseline is None:
+        raise InputError("--tolerance applies to a baseline, but there is none. Add --baseline FILE.")
+    earlier = Baseline.read(baseline, 0.01 if tolerance is None else tolerance) if baseline else None
+    gate = Gate(require or (), forbid or (), earlier)
+    names = check_measures(gate.measures(measure or default_names(labels is not None)))
+    read = [split_file(text)[0] for text in (data, *embeddings, labels or "")]
+    check_outputs(filter(None, [html, points]), filter(None, [*read, baseline]))
+
+    flags = Flags(*(values or () for values in (header, separator, decimal, id_column, keep, drop)))
+    inputs = load(
+        data, embeddings, labels=labels, distances=metric == "precomputed", align=align, flags=flags
+    )
+    audits = compare(
+        inputs.data,
+        inputs.embeddings,
+        names=names,
+        k=k,
+        metric=metric,
+        labels=inputs.labels,
+        sample=sample,
+        exact=exact,
+        ids=inputs.ids,
+        columns=inputs.columns or None,
+        rng=rng,
+        n_jobs=jobs,
+    )
+    document = audit_document(audits, gate.judge(audits), inputs.files)
+
+    texts = {points: points_table(audits)} if points else {}
+    if html:
+        from shadowcheck.report.audit_page import audit_html
+
+        texts[html] = audit_html(audits, document)
+    write_files(texts)
+    if json:
+        sys.stdout.write(to_json(document))
+        print_gate(document, Console(stderr=True))
+    else:
+        print_audit(document)
+    raise typer.Exit(0 if document["passed"] else 1)

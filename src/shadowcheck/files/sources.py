@@ -1,0 +1,62 @@
+"""What the user asked to read, and what comes back."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from shlex import quote
+from typing import Any, Literal
+
+from shadowcheck.validation import Array
+
+Purpose = Literal["points", "distances", "labels"]
+
+
+@dataclass(frozen=True)
+class Flags:
+    """The flags that settle an ambiguous table. Each value may be limited to one file, as FILE:VALUE."""
+
+    header: Sequence[str] = ()
+    separator: Sequence[str] = ()
+    decimal: Sequence[str] = ()
+    id_column: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    drop: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, the part of it that is wanted, and the flags that apply to it. `rows` is expected of labels."""
+
+    path: Path
+    part: str
+    flags: Flags
+    purpose: Purpose
+    rows: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.part}" if self.part else str(self.path)
+
+    def flag(self, name: str, value: object) -> str:
+        """A flag for this file alone, ready to paste."""
+        return f"--{name} {quote(f'{self.path}:{value}')}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The values of a source. `bare` ids are an unnamed integer index, so maybe mere row numbers."""
+
+    values: Any
+    ids: Array | None = None
+    bare: bool = True
+    id_column: str | None = None
+    columns: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+
+
+def split_file(text: str) -> tuple[Path | None, str]:
+    """Split FILE:REST after the longest start that is a file, since both sides may hold colons."""
+    for end in range(len(text), 0, -1):
+        if text[end : end + 1] in (":", "") and os.path.isfile(text[:end]):
+            return Path(text[:end]), text[end + 1 :]
+    return None, text

@@ -1,0 +1,45 @@
+"""The audits and law outcomes of a pytest run, as JSON and one page."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from shadowcheck.auditing import Audit
+from shadowcheck.gate import Verdict
+from shadowcheck.report import audit_words
+from shadowcheck.report.audit_data import audit_document
+from shadowcheck.report.audit_page import figures_html
+from shadowcheck.report.output import to_json, write_files
+from shadowcheck.report.page import render
+
+DRAWN_AUDITS = 20
+
+
+def as_entries(results: Sequence[Any], **context: str) -> list[dict[str, Any]]:
+    """One test's recorded results as plain data, which a pytest-xdist worker can send."""
+    entries: list[dict[str, Any]] = []
+    for result in results:
+        if isinstance(result, Audit):
+            audits = {result.name: result}
+            figures = str(figures_html(audits)) if len(entries) < DRAWN_AUDITS else None
+            entries.append({**context, **audit_document(audits), "figures": figures})
+        elif isinstance(result, Verdict):  # follows the audit that it judges
+            audit = next(entry for entry in reversed(entries) if "gate" in entry)
+            audit["gate"].append(asdict(result))
+            audit["passed"] &= result.passed
+        else:
+            from shadowcheck.report.laws import outcome_entry  # loads Hypothesis and scikit-learn
+
+            entries.append({**context, **outcome_entry(result)})
+    return entries
+
+
+def write_report(entries: Sequence[dict[str, Any]], page: Path, data: Path) -> None:
+    ordered = sorted(entries, key=lambda e: ("failed" not in (e["outcome"], e.get("status")), e["test"]))
+    audits = [dict(entry) for entry in ordered if "gate" in entry]
+    laws = [entry for entry in ordered if "law" in entry]
+    audits.sort(key=lambda audit: audit["figures"] is None)
+    figures = list(filter(None, [audit.pop("figures") for audit in audits]))[:DRAWN_AUDITS]
+    html = render("gathered.html", audits=audits, laws=laws, figures=figures, words=audit_words)
+    write_files({page: html, data: to_json({"schema": 1, "audits": audits, "laws": laws})})

@@ -1,0 +1,107 @@
+"""Assertions about embeddings, and the laws for reducers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from shadowcheck.auditing import Audit, audit, default_names
+from shadowcheck.auditing.tables import in_order_of, row_ids
+from shadowcheck.errors import InputError
+from shadowcheck.gate import Gate, as_list
+from shadowcheck.laws import check_laws
+from shadowcheck.laws.pytest_support import parametrize_with_laws
+from shadowcheck.linear import procrustes
+from shadowcheck.linear.centring import lengths
+from shadowcheck.recording import record
+from shadowcheck.validation import Array, as_points, check_same_rows
+
+__all__ = ["assert_faithful", "assert_same_embedding", "check_laws", "parametrize_with_laws"]
+
+NAMED_ROWS = 10
+
+
+def assert_faithful(
+    X: Any, Y: Any, *, require: str | Iterable[str] = (), forbid: str | Iterable[str] = (), **options: Any
+) -> Audit:
+    """Audit Y, and fail unless every requirement holds and no forbidden finding is made.
+
+    Other options are those of `audit`, whose result is returned. An estimate is judged by its interval.
+    A rule that is misspelt or cannot be judged raises InputError rather than passing.
+
+    >>> line = [[0, 0], [1, 1], [3, 3], [7, 7]]
+    >>> _ = assert_faithful(line, [0, 1, 3, 7], require="stress<=0.01", forbid="collapsed")
+    >>> assert_faithful(line, [7, 1, 3, 0], require="spearman>=0.9")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    AssertionError: 1 of 1 rules failed...
+    """
+    __tracebackhide__ = True
+    gate = Gate(require, forbid)
+    if not (gate.requirements or gate.forbidden):
+        raise InputError("With no rule nothing could fail. Pass require=['trustworthiness>=0.9'] or forbid=.")
+    names = as_list(options.pop("names", None) or default_names(options.get("labels") is not None))
+    result = audit(X, Y, names=gate.measures(names), **options)
+    verdicts = gate.judge({result.name: result})
+    for verdict in verdicts:
+        record(verdict)
+    if failures := [f"\n  {verdict.rule}: {verdict.detail}" for verdict in verdicts if not verdict.passed]:
+        setting = f"{result.scores.n} rows, k = {result.scores.k}, metric {result.scores.metric}"
+        raise AssertionError(
+            f"{len(failures)} of {len(verdicts)} rules failed ({setting}):{''.join(failures)}"
+        )
+    return result
+
+
+def assert_same_embedding(actual: Any, expected: Any, *, tolerance: float = 1e-4, ids: Any = None) -> None:
+    """Fail unless `actual` is `expected` up to sign, rotation, shift and scale, naming the rows that moved.
+
+    After Procrustes alignment, no row may be further from its place than `tolerance` times the
+    root-mean-square radius of `expected`. `ids` name the rows, and default to a DataFrame's index.
+
+    >>> assert_same_embedding([[0, 0], [0, -2], [4, 0]], [[5, 5], [6, 5], [5, 7]])
+    """
+    __tracebackhide__ = True
+    if not 0 <= tolerance < 1:
+        raise InputError(f"tolerance is a share of the radius, from 0 to below 1, but is {tolerance!r}.")
+    source, target = (
+        as_points(in_order_of(expected, actual, "actual"), "actual"),
+        as_points(expected, "expected"),
+    )
+    check_same_rows(len(source), len(target), ("actual", "expected"))
+    ids = row_ids(expected, ids, len(target))
+    width = max(source.shape[1], target.shape[1])
+    source, target = (np.pad(_unit_radius(p), [(0, 0), (0, width - p.shape[1])]) for p in (source, target))
+    if source.any() and not target.any():
+        raise AssertionError("The embeddings differ: expected is a single point, and actual is not.")
+    fit = procrustes(source, target)
+    if fit.residuals.max() <= tolerance:
+        return
+    moves = _moves(source, target)
+    moves = moves if moves.max() > tolerance else fit.residuals
+    rows = np.argsort(-moves, kind="stable")[: np.count_nonzero(moves > tolerance)]
+    named = [
+        f"{f'row {i}' if ids is None else repr(str(ids[i]))} by {moves[i]:.3g}" for i in rows[:NAMED_ROWS]
+    ]
+    raise AssertionError(
+        f"The embeddings differ: {len(rows)} of {len(target)} rows moved by more than {tolerance:g} of the "
+        f"radius, after alignment. Furthest: {', '.join(named)}."
+    )
+
+
+def _unit_radius(points: Array) -> Array:
+    centred = points / 2 - points[0] / 2  # exactly zero for equal rows, and safe from overflow
+    centred /= np.abs(centred).max() or 1
+    centred -= centred.mean(axis=0)
+    return centred / (np.sqrt((centred**2).sum() / len(points)) or 1)
+
+
+def _moves(source: Array, target: Array) -> Array:
+    """Residuals of a fit to the steadier rows. In a fit to all, one stray row would shift every other."""
+    from_middle = (lengths(points - np.median(points, axis=0)) for points in (source, target))
+    moves = np.maximum(*(distances.argsort().argsort() for distances in from_middle))
+    for _ in range(8):
+        steady = np.argsort(moves)[: (len(moves) + source.shape[1] + 1) // 2]
+        fit = procrustes(source[steady], target[steady])
+        aligned = fit.scale * (source - source[steady].mean(axis=0)) @ fit.rotation
+        moves = lengths(aligned + target[steady].mean(axis=0) - target)
+    return moves
