@@ -11,6 +11,8 @@ from shadowcheck.studies import STUDIES
 from tests.studies import computed
 
 HERE = Path(__file__).parent
+# Under xdist, one worker takes all these tests, so that each study is still computed once.
+pytestmark = pytest.mark.xdist_group("studies")
 each_study = pytest.mark.parametrize("name", STUDIES)
 
 

@@ -13,7 +13,7 @@ def verify(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[STUDY]...", help=f"Any of {', '.join(STUDIES)}. Default: all.", show_default=False
+            metavar="STUDY", help=f"Any of {', '.join(STUDIES)}. Default: all.", show_default=False
         ),
     ] = None,
     out: Annotated[

@@ -12,7 +12,7 @@ ARTICLE = Article(
     "again. The article cuts a round hole in the sheet. Its score hardly moves while the maps change a "
     "great deal, so one number cannot vouch for a map.",
     unchecked={
-        "The same lesson applies to the Datasaurus and to business dashboards.": "An analogy, not a result.",
+        "The same lesson applies to the Datasaurus and to business dashboards.": "An analogy, not a result."
     },
 )
 

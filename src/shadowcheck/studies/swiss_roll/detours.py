@@ -29,12 +29,7 @@ def detours(seeds: Sequence[int]) -> Section:
             Line(roll.sheet[rows], "shortest path"),
             Line(roll.sheet[rows[[0, -1]]], "straight line", dashed=True),
         ]
-        panels.append(
-            Panel(
-                f"{title}: {ratio:.2f} times the straight line",
-                [Points(roll.sheet), *lines],
-            )
-        )
+        panels.append(Panel(f"{title}: {ratio:.2f} times the straight line", [Points(roll.sheet), *lines]))
     items: list[Item] = [
         Figure("The shortest path between two points on either side of the hole.", panels, 1),
         matches("detour-none", "Detour of that pair with no hole", "1.04", straight),
