@@ -1,0 +1,150 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import shadowcheck as sc
+from shadowcheck.gate import Gate
+from shadowcheck.geometry import hypercube
+
+STORED = Path(__file__).with_name("baseline_schema_1.json")
+
+
+@pytest.fixture
+def shadow():
+    """The tesseract and its parallel shadow: at k = 3, stress is .216553 and trustworthiness .856061."""
+    np.save("cube.npy", hypercube(4))
+    np.save("shadow.npy", hypercube(4)[:, :3])
+    return "cube.npy", "shadow.npy", "-k", 3
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [
+        ("trustworthiness>=0.856", 0),
+        ("trustworthiness>=0.857", 1),
+        (" stress <= 2.17e-1", 0),
+        ("stress<.216", 1),
+        ("kendall>0.776", 0),
+        ("kendall>0.777", 1),
+        (f"neighbor_recall>={7 / 12}", 0),
+        (f"neighbor_recall>{7 / 12}", 1),
+    ],
+)
+def test_requirements(run, shadow, rule, status):
+    result = run(*shadow, "--require", rule, "--json")
+    assert (result.status, result.document["passed"]) == (status, not status)
+    assert ("FAIL" in result.err) == bool(status)
+
+
+def test_a_finding_fails_the_run_only_when_forbidden(run, sheet):
+    assert run("x.npy", "heaped.npy").status == 0
+    assert run("x.npy", "good.npy", "--forbid", "collapsed").status == 0
+    result = run("x.npy", "good.npy", "heaped.npy", "--forbid", "collapsed")
+    assert result.status == 1
+    assert "FAIL heaped: no collapsed" in result.out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--require", "trustworthyness>=0.9"], "Did you mean 'trustworthiness'"),
+        (["--require", "stress"], "with quotes in a shell"),
+        (["--require", "stress=0.1"], "one of >= <= > <"),
+        (["--require", "stress<=nan"], "a number"),
+        (["--require", "silhouette>0"], "labels"),
+        (["--forbid", "colapsed"], "Did you mean 'collapsed'"),
+        (["--forbid", "arbitrary_axes"], "does not apply to 'shuffled'"),
+        (["--tolerance", "0.1"], "--baseline"),
+        (["--baseline", STORED, "--tolerance", "nan"], "--tolerance must be"),
+        (["--baseline", "absent.json"], "absent.json"),
+    ],
+)
+def test_a_rule_that_cannot_be_judged_is_refused(run, sheet, options, message):
+    run("x.npy", "shuffled.npy", *options).assert_refused(message)
+
+
+def test_an_undefined_score_is_neither_a_pass_nor_a_failure(run, sheet):
+    np.save("point.npy", np.ones((120, 2)))
+    run("x.npy", "point.npy", "--require", "stress<=1").assert_refused("stress is undefined", "one point")
+    assert run("x.npy", "point.npy", "--forbid", "collapsed").status == 1
+
+
+def test_a_forbidden_check_that_did_not_run_is_refused(sheet):
+    audit = sc.audit(*sheet)
+    audit = replace(audit, checks=[replace(check, status="not_run") for check in audit.checks])
+    with pytest.raises(sc.InputError, match="could not run"):
+        Gate([], "torn").judge({"map": audit})
+
+
+def test_an_estimate_is_judged_by_its_interval(run, sheet):
+    arguments = "x.npy", "heaped.npy", "--sample", 40, "--json"
+    entry = run(*arguments).document["embeddings"][0]
+    value, (low, high) = entry["scores"]["continuity"], entry["intervals"]["continuity"]
+    rules = [f">={low}", f">={(low + value) / 2}", f"<={(value + high) / 2}", f"<{low}"]
+    gate = run(*arguments, *(f"--require=continuity{rule}" for rule in rules)).document["gate"]
+    assert [verdict["passed"] for verdict in gate] == [True, False, False, False]
+    assert ["undecided" in verdict["detail"] for verdict in gate] == [False, True, True, False]
+
+
+def test_a_baseline_of_the_first_release_still_opens(run, shadow):
+    """Never regenerate the stored file: users keep theirs."""
+    result = run(*shadow, "--baseline", STORED, "--tolerance", 1e-9, "--json")
+    assert result.status == 0
+    assert len(result.document["gate"]) == 8
+    assert "kendall" in result.document["embeddings"][0]["scores"]
+
+
+def edited(**changes):
+    stored = json.loads(STORED.read_text())
+    for name, change in changes.items():
+        stored["embeddings"][0]["scores"][name] += change
+    Path("b.json").write_text(json.dumps(stored))
+    return "--baseline", "b.json"
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "status"),
+    [
+        ({"stress": -0.011}, [], 1),
+        ({"stress": -0.009}, [], 0),
+        ({"continuity": 0.011}, [], 1),
+        ({"continuity": 0.011}, ["--tolerance", 0.02], 0),
+        ({"stress": 0.5, "continuity": -0.5}, [], 0),
+    ],
+)
+def test_a_baseline_knows_which_way_is_worse(run, shadow, changes, options, status):
+    assert run(*shadow, *edited(**changes), *options).status == status
+
+
+def test_the_data_may_change_but_not_k_or_the_metric(run, sheet):
+    arguments = "x.npy", "good.npy", "--baseline", STORED
+    assert run(*arguments, "-k", 3).status == 0
+    run(*arguments).assert_refused("k = 3", "k = 20")
+    run(*arguments, "-k", 3, "--metric", "cosine").assert_refused("euclidean", "cosine")
+
+
+def test_several_embeddings_meet_their_baselines_by_name(run, sheet):
+    Path("b.json").write_text(run("x.npy", "good.npy", "shuffled.npy", "--json").out)
+    assert run("x.npy", "shuffled.npy", "good.npy", "--baseline", "b.json").status == 0
+    run("x.npy", "heaped.npy", "--baseline", "b.json").assert_refused("'heaped'", "good, shuffled")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "[]",
+        "[" * 10_000,
+        '{"schema": 2}',
+        '{"schema": 1, "claims": []}',
+        '{"schema": 1, "k": 3, "metric": "euclidean", "embeddings": []}',
+        '{"schema": 1, "k": 3, "metric": "euclidean", "embeddings": [{"name": 0, "scores": {"a": NaN}}]}',
+    ],
+    ids=range(7),
+)
+def test_a_file_that_is_no_baseline_is_refused(run, shadow, text):
+    Path("b.json").write_text(text)
+    run(*shadow, "--baseline", "b.json").assert_refused("b.json as a baseline")
