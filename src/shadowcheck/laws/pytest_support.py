@@ -26,6 +26,9 @@ class BoundLaw:
     def name(self) -> str:
         return self.law.name
 
+    def __repr__(self) -> str:
+        return f"<law {self.name}>"
+
     def __call__(self, reducer: Any) -> None:
         import pytest
 

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from shadowcheck.laws import Outcome
+from shadowcheck.report.terminal import printable
 
 STYLES = {"passed": "green", "failed": "bold red", "skipped": "dim"}
 
@@ -44,12 +45,12 @@ def print_outcomes(outcomes: Sequence[Outcome]) -> None:
     console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
     for outcome in outcomes:
         if outcome.status == "failed":
-            heading, details = _printable(str(outcome)).split("\n", 1)
+            heading, details = printable(str(outcome)).split("\n", 1)
             console.print(Text(heading, STYLES["failed"]), details, "", sep="\n")
-    console.print(_printable(f"{outcomes[0].reducer}, family {outcomes[0].family}"), style="bold")
+    console.print(printable(f"{outcomes[0].reducer}, family {outcomes[0].family}"), style="bold")
     width = max(len(outcome.law) for outcome in outcomes)
     for outcome in outcomes:
-        reason = "See above." if outcome.status == "failed" else _printable(outcome.reason)
+        reason = "See above." if outcome.status == "failed" else printable(outcome.reason)
         console.print(Text(f"{outcome.status:7}", STYLES[outcome.status]), f"{outcome.law:{width}}", reason)
     console.print(", ".join(f"{count} {status}" for status, count in _counts(outcomes).items()))
     if outcomes[0].family == "any":
@@ -59,10 +60,3 @@ def print_outcomes(outcomes: Sequence[Outcome]) -> None:
 def _counts(outcomes: Sequence[Outcome]) -> dict[str, int]:
     counts = Counter(str(outcome.status) for outcome in outcomes)
     return {status: counts[status] for status in STYLES}
-
-
-def _printable(text: str) -> str:
-    """A reducer's error message may hold terminal escapes."""
-    return "".join(
-        letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text
-    )
