@@ -32,7 +32,7 @@ class Data:
 
     @lazy
     def loops(self) -> Loops:
-        return Loops(self.coarse, dimension=self.coarse.dimension, smallest=3.0, filled=0.65)
+        return Loops(self.coarse, dimension=self.coarse.dimension, smallest=3.3, filled=0.65)
 
     def sheet(self, dimension: int) -> Sites | None:
         """The finest graph with at most this many local dimensions. The coarse one sees past noise."""
