@@ -64,6 +64,7 @@ SAVED = {
     "decimal commas alone": PLAIN.to_csv(sep=";", decimal=",", index=False, header=False),
     "decimal commas and tabs": PLAIN.to_csv(sep="\t", decimal=",", index=False, header=False),
     "decimal commas in quotes": PLAIN.to_csv(decimal=","),
+    "decimal commas and spaces": PLAIN.to_csv(sep=" ", decimal=",", index=False, header=False),
     "all quoted": NAMED.to_csv(quoting=1),
     "ids with commas and lines": PLAIN.set_axis([f'a, "{i}"\nb' for i in range(N)]).to_csv(),
     "write.table": as_r(" ", ""),
@@ -162,6 +163,13 @@ def test_ambiguity_is_refused_and_the_flag_in_the_message_settles_it(form):
     np.testing.assert_array_equal(settled.data, values)
 
 
+def test_whole_numbers_beside_fractions_are_features_of_data_but_doubtful_in_a_map():
+    table = PLAIN.assign(kmeans=np.arange(N) % 3, age=np.arange(N) % 7)
+    np.testing.assert_array_equal(read(table.to_csv()).data, table)
+    with pytest.raises(InputError, match=r"--drop t\.csv:kmeans"):
+        load("y.npy", ["t.csv"])
+
+
 def test_the_other_answers_to_an_ambiguity():
     np.testing.assert_array_equal(read(bare(SMALL), header="none").data, SMALL)
     np.testing.assert_array_equal(read(PLAIN.to_csv(header=False), keep="1").data, np.c_[range(N), X])
@@ -193,13 +201,14 @@ def test_a_bad_cell_far_down_has_its_own_line_number():
         (CLEAN + "cell 30,1.5\n", {}, "line 32: 2 field.*cut short"),
         ("1.5,2.5\n" + bare(X), {}, "line 1: 2 field"),
         (CLEAN + '"cell 30,1,2,3\n', {}, "line 32.*quotes"),
+        (CLEAN + "Total,1.5,2.5,3.5\n", {}, "line 32.*totals"),
         (CLEAN, {"drop": "bb"}, "Unknown column 'bb'"),
         (CLEAN, {"part": ":a,bb"}, "'bb'. Did you mean 'b'"),
         (CLEAN, {"header": "99"}, "--header must be"),
         (CLEAN, {"separator": "x"}, "Unknown separator"),
         (CLEAN.replace("cell", "é").encode("latin-1"), {}, "not UTF-8"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_faults_are_named(text, flags, message):
     with pytest.raises(InputError, match=message):
@@ -215,6 +224,7 @@ LABEL_FILES = {
     "codes with an index": (pd.Series(CODES).to_csv(), CODES),
     "reversed with ids": (pd.Series(KINDS, IDS, name="tissue")[::-1].to_csv(), KINDS),
     "reversed, no header": (pd.Series(CODES, IDS)[::-1].to_csv(header=False), CODES),
+    "title": ("Cells,\n" + pd.DataFrame({"id": IDS, "tissue": KINDS}).to_csv(index=False), KINDS),
     "spare rows": (pd.Series(["?", *KINDS], ["x", *IDS]).to_csv(), KINDS),
     "write.table": ('"x"\n' + "".join(f'"{i}" "{kind}"\n' for i, kind in enumerate(KINDS, 1)), KINDS),
 }
@@ -260,6 +270,7 @@ DISTANCE_FILES = {
     "header alone": (pd.DataFrame(LINE).to_csv(index=False), LINE),
     "ids alone": (pd.DataFrame(D).to_csv(header=False), D),
     "first row 0,1,2": (bare(LINE), LINE),
+    "write.table": (pd.DataFrame(D).to_csv(sep=" ", index_label=False), D),
     "condensed": (bare(pdist(X)), pdist(X)),
 }
 

@@ -61,7 +61,7 @@ def to_numbers(
     except ValueError:
         numbers = None
     if numbers is None:
-        numbers = np.frompyfunc(to_number, 2, 1)(cells, decimal).astype(float)
+        numbers = np.array(np.frompyfunc(to_number, 2, 1)(cells, decimal), dtype=float)
     for row, column in np.argwhere(~np.isfinite(numbers))[:1]:
         cell = str(cells[row, column]).strip()
         fault = f"{cell[:40]!r} is not a plain finite number"

@@ -12,6 +12,7 @@ from shadowcheck.files.sources import Source, Table
 from shadowcheck.validation import Array
 
 MAX_CLASSES = 50
+TOTALS = ("total", "totals", "grand total")
 _WHOLE_FLOAT = re.compile(r"^-?(\d+\.0|\d(\.\d+)?e\+\d\d)$")
 
 
@@ -68,7 +69,10 @@ def to_table(columns: list[Column], source: Source, place: Callable[[int], str],
         raise InputError(f"{source} has no column of features. Name one with {source.flag('keep', 'NAME')}.")
     for column in features:
         column.values = to_numbers(column.values[:, None], [column.name], source, place, decimal)[:, 0]
-    if source.purpose == "points":
+    if any(str(value).lower() in TOTALS for column in columns for value in column.values[-1:]):
+        last = place(len(features[0].values) - 1)
+        raise InputError(f"{source.path}, {last}: a row of totals is not a point. Remove it.")
+    if source.purpose != "distances":
         _refuse_doubtful(features, source)
     table = _with_ids(np.column_stack([column.values for column in features]), columns, features)
     return _square(table) if source.purpose == "distances" else table
@@ -90,16 +94,20 @@ def _is_feature(column: Column, decimal: str) -> bool:
 def _refuse_doubtful(features: list[Column], source: Source) -> None:
     """Whole numbers may be an index or class labels under a name that says nothing."""
     whole = [c for c in features if _is_whole(c.values[:100]) and _is_whole(c.values)]
-    for column in whole if len(features) > 1 else []:
-        values = column.values.astype(float)
-        rows, first, last = len(values), column is features[0], column is features[-1]
+    rows, mixed = len(features[0].values), len(whole) < len(features)
+    if len(features) == 1 or rows < 4:
+        return
+    for column in whole:
+        values, first = column.values.astype(float), column is features[0]
         counts = np.ptp(values) == rows - 1
-        if column.role == "keep" or rows < 4 or not (first or last or counts):
+        in_map = mixed and source.purpose == "map"
+        lone = mixed and len(whole) == 1 and (first or column is features[-1])
+        if column.role == "keep" or not (first or counts or in_map or lone):
             continue
-        distinct, mixed = len(np.unique(values)), len(whole) < len(features)
-        if distinct == rows and (counts or (first and (mixed or (np.diff(values) > 0).all()))):
+        distinct = len(np.unique(values))
+        if distinct == rows and (counts or in_map or (first and (mixed or (np.diff(values) > 0).all()))):
             doubt, flag = "row numbers or ids", "id-column"
-        elif (first or last) and mixed and 1 < distinct <= min(MAX_CLASSES, rows // 2) and len(whole) == 1:
+        elif distinct > 1 and (in_map or (lone and distinct <= min(MAX_CLASSES, rows // 2))):
             doubt, flag = "class labels", "drop"
         else:
             continue

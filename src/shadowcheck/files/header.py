@@ -45,6 +45,8 @@ class Head:
 
     def is_data(self, row: Row) -> bool:
         """Damaged rows count, so that they are refused rather than skipped as a title."""
+        if not self.numeric:
+            return len(row) == self.width and row[-1] != ""
         return bool(self.numbers(row)) or (len(row) == self.width and all(map(is_missing, self.cells(row))))
 
 
@@ -52,20 +54,34 @@ def find_header(head: Head, source: Source, count_rows: Callable[[], int]) -> tu
     """The column names (none if there is no header) and the position in `head.rows` of the first data."""
     rows = head.rows
     whole_rows = (i for i, row in enumerate(rows) if len(head.numbers(row)) == len(head.numeric))
-    start = next((i for i in whole_rows if len(rows[i]) == head.width), len(rows) // 2)
-    while start and (head.is_data(rows[start - 1]) if head.numeric else len(rows[start - 1]) == head.width):
+    start = next(
+        (i for i in whole_rows if len(rows[i]) == head.width and head.is_data(rows[i])), len(rows) // 2
+    )
+    while start and head.is_data(rows[start - 1]):
         start -= 1
     if source.flags.header:
         return _given_header(head, source, start)
+    if not head.numeric and _has_known_name(head, start):
+        return rows[start], start + 1
     if start and len(names := head.padded(rows[start - 1])) == head.width:
-        if start > 1 and len(rows[start - 2]) == head.width and all(head.cells(rows[start - 2])):
+        if (
+            start > 1
+            and head.numeric
+            and len(rows[start - 2]) == head.width
+            and all(head.cells(rows[start - 2]))
+        ):
             raise _ambiguous(source, "or the line after it could name the columns", head.lines[start - 2])
         return names, start
     if len(head.comment) == head.width:
         return head.comment, start
     is_header = _names_columns(head, start)
     expected = head.width if source.purpose == "distances" and head.width > 1 else source.rows
-    if is_header is not False and expected and all(rows[start]) and not _has_known_name(head, start):
+    if (
+        is_header is not False
+        and expected
+        and all(head.padded(rows[start]))
+        and not _has_known_name(head, start)
+    ):
         is_header = count_rows() - start != expected
     if is_header is None:
         raise _ambiguous(source, "could be data or column names", head.lines[start])

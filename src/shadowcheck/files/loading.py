@@ -48,7 +48,7 @@ def load(
     flags = flags or Flags()
     unlabelled = replace(flags, drop=[*flags.drop, labels]) if labels else flags
     first = _source(data, unlabelled, "distances" if distances else "points")
-    sources = [_source(text, unlabelled, "points", first.path) for text in embeddings]
+    sources = [_source(text, unlabelled, "map", first.path) for text in embeddings]
     names, table = _short_names(sources), _read(first)
     rows, width = table.values.shape
     if distances and width == 1:  # condensed, with n (n - 1) / 2 values

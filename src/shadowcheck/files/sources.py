@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from shadowcheck.validation import Array
 
-Purpose = Literal["points", "distances", "labels"]
+Purpose = Literal["points", "distances", "map", "labels"]
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _first_lines(source: Source) -> list[str]:
     lines, size = [], 0
     for line in _lines(source):
         lines.append(line)
-        size += not line.startswith("# ") and max(len(line), 1000)
+        size += len(line) if line.startswith("# ") else max(len(line), 1000)
         if size > 1000 * HEAD_ROWS and len(lines) > 20:
             break
     return lines
@@ -97,16 +97,25 @@ def _separator(source: Source, top: list[str]) -> str:
     filled = [line.strip(" \n") for line in top if re.search(r"\w", line)]
     lines = filled[len(filled) // 2 :]  # below any title
     if all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in lines) and any("," in line for line in lines):
-        one_name = re.fullmatch(r"[^\d,][^,]*", filled[0]) and not re.search(r"[^\d,-]", filled[1])
-        if one_name or any(re.search(r"^-0,|,0\d|^[^,]*$", line) for line in lines):
-            raise InputError(
-                f"{source.path}: {lines[-1]!r} could be one number with a decimal comma, or two. "
-                f"Pass {source.flag('separator', ';')} for one or {source.flag('separator', ',')} for two."
-            )
+        _check_two_columns(source, filled)
+        return ","
     sample = "\n".join(lines[-max(2, 20_000 // len(lines[-1])) :][-30:]) if lines else ""
     spaces_are_text = source.purpose == "labels" and not source.part and '" ' not in sample
-    dialect = Detector().detect(sample, delimiters=",;|\t" if spaces_are_text else ",;|\t ")
+    others = ";|\t" if spaces_are_text else ";|\t "
+    # A comma inside a number that other separators bound would mislead the detector.
+    sample = re.sub(rf"(?<![^{others}\n])(-?\d+),(?=\d+([eE][+-]?\d+)?(?![^{others}\n]))", r"\1.", sample)
+    dialect = Detector().detect(sample, delimiters=f",{others}")
     return (dialect and dialect.delimiter) or "\t"
+
+
+def _check_two_columns(source: Source, lines: list[str]) -> None:
+    """Lines like 3,14 are two whole numbers, unless something in them suggests one."""
+    two_names = re.fullmatch(r".*,.*[^\d,].*|,.*", lines[0])
+    if not two_names and any(re.search(r"^-0,|,0\d|,\d{6}|^[^,]*$", line) for line in lines):
+        raise InputError(
+            f"{source.path}: {lines[-1]!r} could be one number with a decimal comma, or two. "
+            f"Pass {source.flag('separator', ';')} for one or {source.flag('separator', ',')} for two."
+        )
 
 
 def _decimal_mark(source: Source, cells: Sequence[str]) -> str:

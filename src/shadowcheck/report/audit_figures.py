@@ -12,7 +12,7 @@ from shadowcheck.validation import Array
 Figure = dict[str, Any]
 
 SVG_POINTS = 3_000
-MARKED_AT_FIRST = 0.1  # marks on a larger share of the rows would hide the colours
+MARKED_AT_FIRST = 0.25  # marks on a larger share of the rows would hide the colours
 MARK_COLOURS = ("#e4002b", "#ff7f0e", "#d000d0", "#000000", "#8c564b")
 
 

@@ -1,5 +1,7 @@
 """An audit for the terminal: the files, the findings, the scores and the gate."""
 
+import sys
+
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Column, Table
@@ -10,7 +12,7 @@ from shadowcheck.report.terminal import printable
 
 
 def print_audit(document: words.Entry) -> None:
-    console = Console()
+    console = Console() if sys.stdout.isatty() else Console(width=10_000)  # a log keeps lines whole
     for file in document["files"]:
         console.print(_text(words.file_line(file), "dim"), soft_wrap=True)
     for entry in document["embeddings"]:
@@ -27,7 +29,8 @@ def print_audit(document: words.Entry) -> None:
     table = Table(*(Column(_text(name), overflow="fold") for name in header), box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(_text, row))
-    (console if console.is_terminal else Console(width=10_000)).print(table)
+    console.print(table)
+    console.print(_text(words.REFERENCES, "dim"))
     print_gate(document, console)
 
 

@@ -7,6 +7,7 @@ from shadowcheck.measures import MEASURES
 
 Entry = Mapping[str, Any]
 
+REFERENCES = "Chance is the map with its rows shuffled. Chance and PCA may be estimates."
 STATUSES = {"clear": "clear", "not_applicable": "not applicable", "not_run": "not run"}
 
 
