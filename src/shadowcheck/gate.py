@@ -158,9 +158,9 @@ def _forbid(audit: Audit, code: str) -> Verdict:
 
 def _defined(audit: Audit, name: str) -> float:
     if isnan(value := audit.scores[name]):
-        cause = "the map is one point" if not len(audit.scores.rows) else "the distances do not vary"
+        cause = "" if len(audit.scores.rows) else " (the map is one point)"
         raise InputError(
-            f"{name} is undefined for {audit.name!r}, as {cause}, so its rule cannot be judged. "
+            f"{name} is undefined for {audit.name!r}{cause}, so its rule cannot be judged. "
             "Check the embedding, or gate on another measure."
         )
     return value

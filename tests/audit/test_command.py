@@ -121,6 +121,7 @@ def test_too_few_rows(run, text):
 def test_paths_that_are_no_files(run, sheet):
     for path in ("absent.csv", ".", "*.npy", ""):
         run(path, "good.npy").assert_refused("no such file")
+    run("x.npy", "good.npy", "--labels", "absent.csv").assert_refused("absent.csv: there is no such file")
     run("x.npy", "good.npy", "good.npy").assert_refused("twice")
 
 

@@ -19,6 +19,7 @@ READERS = {
     ".pq": binary.read_parquet,
     ".h5ad": binary.read_h5ad,
 }
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,8 @@ def load(
     if distances and width == 1:  # condensed, with n (n - 1) / 2 values
         rows, table = int((2 * rows) ** 0.5) + 1, Table(table.values.ravel())
     if labels is not None:
-        text = labels if split_file(labels)[0] else f"{first.path}:{labels}"
+        is_file = split_file(labels)[0] or Path(labels).suffix.lower() in (*READERS, *TEXT_SUFFIXES)
+        text = labels if is_file else f"{first.path}:{labels}"
         sources.append(replace(_source(text, replace(flags, keep=()), "labels", first.path), rows=rows))
     files, matched, with_ids = [_describe(first, table, None)], [], first
     for source in sources:
@@ -74,7 +76,7 @@ def load(
 def _source(text: str, flags: Flags, purpose: Purpose, data: Path | None = None) -> Source:
     path, part = split_file(text)
     if path is None:
-        raise InputError(f"Cannot read {text}: there is no such file. Check the path.")
+        raise InputError(f"Cannot read {text}: there is no such file (a folder or pipe is none). Check it.")
 
     def applies(value: str) -> bool:
         scope, rest = split_file(value)

@@ -44,7 +44,8 @@ def other_checks(entry: Entry) -> list[tuple[str, str]]:
     for status, word in STATUSES.items():
         for check in entry["checks"]:
             if check["status"] == status:
-                reason = "" if status == "clear" else check["reason"]
+                sampled = "".join(check["reason"].partition("in a sample of")[1:])
+                reason = sampled if status == "clear" else check["reason"]
                 groups.setdefault((word, reason), []).append(check["code"])
     return [
         (word, ", ".join(codes) + f" ({reason})" * bool(reason)) for (word, reason), codes in groups.items()
