@@ -35,8 +35,8 @@ def tie_classes(ordered: Array, width: float) -> tuple[Array, Array]:
     there only equal values tie.
     """
     with np.errstate(invalid="ignore"):
-        gaps = np.abs(np.diff(ordered))
-    starts, stops = _runs(gaps <= width)
+        gaps = np.diff(ordered)
+    starts, stops = _runs(np.abs(gaps, out=gaps) <= width)
     short = ordered[stops - 1] - ordered[starts] <= SPAN * width
     if short.all():
         return starts, stops
@@ -48,11 +48,12 @@ def tie_classes(ordered: Array, width: float) -> tuple[Array, Array]:
 def rank_all(ordered: Array, width: float) -> Ranks:
     """The ranks of every entry of `ordered`, counted from its start."""
     starts, stops = tie_classes(ordered, width)
-    sizes = stops - starts
-    nearer, tied = np.arange(len(ordered)), np.ones(len(ordered), np.int64)
-    members = spread(starts, sizes)
-    nearer[members], tied[members] = np.repeat(starts, sizes), np.repeat(sizes, sizes)
-    return Ranks(nearer, tied)
+    # Stretches of untied entries alternate with the classes.
+    lengths = np.diff(np.column_stack([starts, stops]).ravel(), prepend=0, append=len(ordered))
+    sizes, firsts = np.ones_like(lengths), np.full_like(lengths, len(ordered))
+    sizes[1::2], firsts[1::2] = stops - starts, starts
+    nearer = np.repeat(firsts, lengths)
+    return Ranks(np.minimum(nearer, np.arange(len(ordered)), out=nearer), np.repeat(sizes, lengths))
 
 
 def rank_at(ordered: Array, width: float, positions: Array) -> Ranks:
