@@ -27,6 +27,7 @@ def having(verdict, result):
         ("linear-reduction", {"lda-orthogonal"}, set()),
     ],
 )
+@pytest.mark.xdist_group("studies")
 def test_no_other_claim_is_corrected_fragile_or_failed(study, corrected, fragile):
     verdicts = [having(verdict, computed(study)) for verdict in ("corrected", "fragile", "failed")]
     assert verdicts == [corrected, fragile, set()]

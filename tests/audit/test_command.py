@@ -189,7 +189,7 @@ def test_ctrl_c_during_a_write_leaves_earlier_output_whole(run, sheet, monkeypat
 
     monkeypatch.setattr(Path, "write_text", interrupted)
     result = run("x.npy", "good.npy", "--points", "p.csv")
-    assert (result.status, result.out) == (130, "")
+    result.assert_refused("Interrupted")
     assert (Path("p.csv").read_text(), set(Path().iterdir())) == ("earlier", before)
 
 

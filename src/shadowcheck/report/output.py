@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 from uuid import uuid4
 
@@ -18,15 +19,13 @@ def to_json(document: Any) -> str:
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any long work, a path that cannot be written or that would overwrite another."""
-    taken = {path.resolve(): "an input" for path in inputs}
+    taken = {_target(path): "an input" for path in inputs}
     for path in outputs:
-        target = path.resolve()
+        target = _target(path)
         if target in taken:
             raise InputError(f"Cannot write {path}: it is also {taken[target]}. Choose another path.")
         taken[target] = "another output"
-        folder = next(parent for parent in target.parents if parent.exists())
-        replaceable = not target.exists() or (target.is_file() and os.access(target, os.W_OK))
-        if not (replaceable and folder.is_dir() and os.access(folder, os.W_OK)):
+        if not _is_writable(target):
             raise InputError(f"Cannot write {path}: it is not a writable file path. Choose another.")
 
 
@@ -36,7 +35,7 @@ def write_files(texts: Mapping[Path, str]) -> None:
     drafts: dict[Path, Path] = {}
     try:
         for path, text in texts.items():
-            target = path.resolve()
+            target = _target(path)
             target.parent.mkdir(parents=True, exist_ok=True)
             drafts[target] = target.with_name(f".{uuid4().hex}.tmp")
             drafts[target].write_text(text, encoding="utf-8", newline="\n")
@@ -48,5 +47,19 @@ def write_files(texts: Mapping[Path, str]) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
     finally:
         for draft in drafts.values():
-            if draft.exists():
-                draft.unlink()
+            draft.unlink(missing_ok=True)
+
+
+def _target(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
+
+
+def _is_writable(target: Path) -> bool:
+    try:
+        if not (S_ISREG(target.stat().st_mode) and os.access(target, os.W_OK)):
+            return False
+    except FileNotFoundError:
+        pass
+    except OSError:
+        return False
+    return os.access(next(filter(Path.exists, target.parents)), os.W_OK)
