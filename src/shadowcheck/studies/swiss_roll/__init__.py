@@ -21,7 +21,7 @@ def sections(options: Options) -> Iterator[Section]:
     """The article's experiments, each repeated at other seeds, and then what the audit finds."""
     seeds = range(24 if options.thorough else 5)
     yield maps.the_roll()
-    runs = trials.run_trials(seeds, shuffles=9 if options.thorough else 3)
+    runs = trials.run_trials(seeds)
     yield maps.scores(runs)
     yield maps.shapes(runs)
     yield detours.detours(seeds)

@@ -17,6 +17,9 @@ from shadowcheck.validation import Array
 PRINTED = {"Isomap": "0.992 0.992 0.991", "LLE": "0.991 0.988 0.992", "t-SNE": "0.874 0.876 0.814"}
 # The lowest score that the article still calls unharmed, at its printed precision.
 STEADY = 0.9855
+# Rounding alone (row order, float32-sized noise) moved t-SNE's score at radius 8 over 0.814 to 0.830.
+# The values are too skewed for a Student interval from a few such repeats.
+CHAOS = 0.02
 
 
 def drawing(title: str, roll: Roll, positions: Array) -> Panel:
@@ -60,49 +63,38 @@ def the_roll() -> Section:
 
 def scores(trials: Trials) -> Section:
     """The article's table."""
+    ours = {
+        method: np.array([[trial.score for trial in trials[method, radius]] for radius in RADII])
+        for method in METHODS
+    }
     rows = []
     for method, printed in PRINTED.items():
         cells: list[Claim | str] = [method]
-        for radius, figure in zip(RADII, printed.split(), strict=True):
-            ours = trials.by_seed[method, radius][0].score
-            claim = (
-                f"{method.lower()}-{radius}",
-                f"Score of {method} with a hole of radius {radius}",
-                figure,
-                ours,
-            )
-            cells.append(
-                within(*claim, [ours, *trials.shuffled[radius]]) if method == "t-SNE" else matches(*claim)
-            )
+        for radius, figure, by_seed in zip(RADII, printed.split(), ours[method], strict=True):
+            claim = f"{method.lower()}-{radius}", f"Score of {method} at radius {radius}", figure, by_seed[0]
+            cells.append(within(*claim, by_seed) if method == "t-SNE" else matches(*claim))
         rows.append(cells)
-    steady = [
-        across_seeds(
-            f"{method.lower()}-unharmed",
-            f"{method} scores 0.986 or more whatever the hole.",
-            np.all(
-                [[trial.score >= STEADY for trial in trials.by_seed[method, radius]] for radius in RADII],
-                axis=0,
-            ),
-        )
-        for method in METHODS[:2]
+    gap = np.abs(ours["t-SNE"][:, 0] - np.array(PRINTED["t-SNE"].split(), dtype=float)).max()
+    statement = f"At the article's seed, t-SNE's three scores are within {CHAOS} of those printed."
+    items: list[Item] = [
+        Table("Score by size of the hole", ["Method", *(f"Radius {radius}" for radius in RADII)], rows),
+        holds("t-sne-near", statement, gap <= CHAOS, gap).varying("reproduced"),
     ]
+    for method in METHODS[:2]:
+        statement = f"{method} scores 0.986 or more whatever the hole."
+        items.append(
+            across_seeds(f"{method.lower()}-unharmed", statement, ours[method].min(axis=0) >= STEADY)
+        )
     text = (
-        "Isomap and LLE use 10 neighbours, and t-SNE perplexity 30. t-SNE magnifies rounding error, "
-        "so its figures are judged against runs on the same points in other orders."
+        "Isomap and LLE use 10 neighbours, and t-SNE perplexity 30. t-SNE magnifies rounding error, so its "
+        "figures are judged against other seeds. That interval is wide, so we also require ours to be as "
+        "near the article's as rounding allows."
     )
-    return Section(
-        "The scores",
-        text,
-        [
-            Table("Score by size of the hole", ["Method", *(f"Radius {radius}" for radius in RADII)], rows),
-            *steady,
-        ],
-    )
+    return Section("The scores", text, items)
 
 
-def shapes(trials: Trials) -> Section:
+def shapes(runs: Trials) -> Section:
     """What the article sees in the pictures."""
-    runs = trials.by_seed
     panels = [
         drawing(f"{method}, radius {radius}: {trial.score:.3f}", trial.roll, trial.map)
         for method, radius in product(METHODS, RADII)
@@ -145,7 +137,7 @@ def shapes(trials: Trials) -> Section:
 
 def audited(trials: Trials) -> Section:
     """The audit tells apart maps that the score does not."""
-    found = {method: [trials.by_seed[method, radius][0].findings for radius in RADII] for method in METHODS}
+    found = {method: [trials[method, radius][0].findings for radius in RADII] for method in METHODS}
     roll = samples(0)[8]
     truth, closed = examine(roll, roll.sheet), _closed_hole(8)
 
@@ -157,7 +149,7 @@ def audited(trials: Trials) -> Section:
 
     rows: list[list[Value]] = []
     for method in METHODS:
-        runs = [trial for radius in RADII for trial in trials.by_seed[method, radius]]
+        runs = [trial for radius in RADII for trial in trials[method, radius]]
         counts = Counter(code for trial in runs for code in trial.findings)
         tally = ", ".join(f"{code} {count}" for code, count in counts.most_common())
         rows.append(

@@ -29,12 +29,8 @@ class Trial:
     clear: set[str]
 
 
-@dataclass(frozen=True)
-class Trials:
-    """By method and radius: a trial for each seed, the article's first; and t-SNE's score over row orders."""
-
-    by_seed: dict[tuple[str, int], list[Trial]]
-    shuffled: dict[int, list[float]]
+# By method and radius: a trial for each seed, the article's first.
+Trials = dict[tuple[str, int], list[Trial]]
 
 
 def samples(seed: int) -> dict[int, Roll]:
@@ -67,26 +63,13 @@ def examine(roll: Roll, picture: Array) -> Trial:
     return Trial(roll, picture, score(picture, roll.angle), findings, clear)
 
 
-def run_trials(seeds: Sequence[int], shuffles: int) -> Trials:
+def run_trials(seeds: Sequence[int]) -> Trials:
     """Every method on every sample."""
-    # t-SNE is slow, and no conclusion about the small hole rests on it.
-    tasks = [
-        task for task in product(METHODS[::-1], RADII, seeds) if task[:2] != ("t-SNE", 4) or task[2] == 0
-    ]
-    by_seed: dict[tuple[str, int], list[Trial]] = {}
-    for (method, radius, _), trial in zip(tasks, spread(_trial, tasks), strict=True):
-        by_seed.setdefault((method, radius), []).append(trial)
-    shuffled = np.reshape(spread(_shuffled_score, product(RADII, range(shuffles))), (len(RADII), shuffles))
-    return Trials(by_seed, dict(zip(RADII, shuffled.tolist(), strict=True)))
+    # The slow t-SNE fits go first, so that the workers finish together.
+    trials = iter(spread(_trial, product(METHODS[::-1], RADII, seeds)))
+    return {key: [next(trials) for _ in seeds] for key in product(METHODS[::-1], RADII)}
 
 
 def _trial(method: str, radius: int, seed: int) -> Trial:
     roll = samples(seed)[radius]
     return examine(roll, embed(method, roll.points, seed))
-
-
-def _shuffled_score(radius: int, shuffle: int) -> float:
-    """Another row order changes only t-SNE's rounding, as another machine would."""
-    roll = samples(0)[radius]
-    order = np.random.default_rng(shuffle).permutation(len(roll.points))
-    return score(embed("t-SNE", roll.points[order]), roll.angle[order])
