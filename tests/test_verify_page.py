@@ -83,3 +83,8 @@ def test_every_kind_of_mark_is_drawn_and_labels_stay_text(page):
     assert [figure.locator(shape).count() for shape in (".hm image", ".scatterlayer .point")] == [1, 2]
     assert figure.locator(".barlayer .point").count() >= 1
     assert figure.locator(".legendtext").text_content() == "<b>name</b></script>"
+
+
+def test_no_table_is_cut_off(page):
+    hidden = page.locator(".scroll").evaluate_all("boxes => boxes.map(b => b.scrollWidth - b.clientWidth)")
+    assert set(hidden) == {0}
