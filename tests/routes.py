@@ -5,7 +5,6 @@ from contextlib import contextmanager
 import pytest
 
 from shadowcheck.measures import (
-    blocks,
     deferred,
     inversions,
     order,
@@ -18,13 +17,12 @@ from shadowcheck.measures import (
 
 @contextmanager
 def as_if_large(block_rows=3, n=30, binned=False):
-    """Kernels on, and blocks, tasks, lanes and chunks so small that a few dozen rows fill several."""
+    """Kernels on, and blocks, tasks and chunks so small that a few dozen rows fill several."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(deferred, "COMPILE_FROM_ROWS", 0)
         patch.setattr(parallel, "BLOCK_DISTANCES", block_rows * n)
         patch.setattr(parallel, "FEWEST_BLOCK_ROWS", 1)
         patch.setattr(parallel, "TASK_DISTANCES", (10 * n, 10 * n))
-        patch.setattr(blocks, "LANES", 4)
         patch.setattr(sources, "CHUNK_CELLS", 64)
         patch.setattr(inversions, "SHORT", 4)
         for module in (pair_sort, inversions, order_exact):

@@ -1,5 +1,6 @@
 """Distances from a few query rows, and the ranks within them that measures share."""
 
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from shadowcheck.measures.ties import REACH, Ranks, rank_all, rank_at, spread
 from shadowcheck.validation import Array, check_integer
 
 SEPARATOR = np.array([np.inf])
-LANES = 256
 MOST_COUNTED = 100  # past this many targets a row, sorting is quicker than counting
 
 
@@ -52,15 +52,16 @@ class Block:
         """Each row's nearest k and all that could tie with them: columns, and distances padded with inf."""
         count, n = self.squared.shape
         # The k-th least of the minima of many lanes is a tight bound on the k-th least of all.
-        lanes = min(n, max(LANES, 8 * self.k))
+        lanes = min(n, max(4 * isqrt(n), 8 * self.k))
         minima = self.squared[:, : n - n % lanes].reshape(count, -1, lanes).min(axis=1)
         limits = self._beyond(np.partition(minima, self.k - 1, axis=1)[:, self.k - 1], REACH)
-        row, column = np.divmod(np.flatnonzero(self.squared <= limits[:, None]), n)
+        found = np.flatnonzero(self.squared <= limits[:, None])
+        row = found // n
         sizes = np.bincount(row, minlength=count)
         slot = spread(np.zeros_like(sizes), sizes)
         distances = np.full((count, sizes.max() + 1), np.inf)
         columns = np.zeros(distances.shape, np.intp)
-        distances[row, slot], columns[row, slot] = np.sqrt(self.squared[row, column]), column
+        distances[row, slot], columns[row, slot] = np.sqrt(self.squared.take(found)), found - row * n
         order = (np.arange(count)[:, None], np.argsort(distances, axis=1, kind="stable"))
         return columns[order], distances[order]
 

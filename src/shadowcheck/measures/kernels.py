@@ -52,17 +52,24 @@ def count_windows(squared: Array, row: Array, lows: Array, highs: Array, below: 
     Counting is in float32, twice as many to an instruction. Rounding keeps order, so it can only pull
     more entries into a window.
     """
-    rounded = np.empty(squared.shape[1], np.float32)
-    for window in range(len(row)):
-        if window == 0 or row[window] != row[window - 1]:
-            for j in range(len(rounded)):
-                rounded[j] = squared[row[window], j]
-        low, high = np.float32(lows[window]), np.float32(highs[window])
-        under = within = np.int32(0)
+    buffer = np.empty(squared.shape[1] + 16, np.float32)
+    rounded = buffer[-np.int64(buffer.ctypes.data) % 64 // 4 :][: squared.shape[1]]  # starts on a cache line
+    first = 0
+    while first < len(row):
+        if first == 0 or row[first] != row[first - 1]:
+            line = squared[row[first]]
+            for j in range(len(line)):
+                rounded[j] = line[j]
+        # Two windows of one row share each load.
+        second = first + (first + 1 < len(row) and row[first + 1] == row[first])
+        low, high = np.float32(lows[first]), np.float32(highs[first])
+        next_low, next_high = np.float32(lows[second]), np.float32(highs[second])
+        a = b = c = d = np.int32(0)
         for j in range(len(rounded)):
-            under = np.int32(under + (rounded[j] < low))
-            within = np.int32(within + (rounded[j] <= high))
-        below[window], upto[window] = under, within
+            a, b = np.int32(a + (rounded[j] < low)), np.int32(b + (rounded[j] <= high))
+            c, d = np.int32(c + (rounded[j] < next_low)), np.int32(d + (rounded[j] <= next_high))
+        below[first], upto[first], below[second], upto[second] = a, b, c, d
+        first = second + 1
 
 
 @kernel

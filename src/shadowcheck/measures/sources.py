@@ -146,7 +146,9 @@ class Precomputed:
 
     def squared(self, rows: Array, columns: Columns) -> Array:
         i, j = self.kept[rows, None], self.kept[columns]
-        if self.matrix.ndim == 2:
+        if self.matrix.ndim == 2 and isinstance(columns, slice):
+            distances = self.matrix[i[:, 0]].take(j, axis=1)  # far quicker for long rows
+        elif self.matrix.ndim == 2:
             distances = self.matrix[i, j]
         else:
             low, high = np.minimum(i, j), np.maximum(i, j)

@@ -166,7 +166,7 @@ def _distance_fault(matrix: Any) -> str | None:
     if matrix.diagonal().max() > slack:
         return f"its diagonal is not zero in row {matrix.diagonal().argmax()}. Convert similarities first"
     for part in chunks(*matrix.shape):
-        if abs(matrix[part].astype(float) - matrix[:, part].T).max() > slack:
+        if abs(matrix[part.start :, part].astype(float) - matrix[part, part.start :].T).max() > slack:
             return "it is not symmetric. Average it with its transpose"
     return None
 
