@@ -53,9 +53,13 @@ def test_dask_workers_give_the_same_values_and_get_the_data_once(monkeypatch):
     expected = measure(X, X[:, :2], names)
     monkeypatch.setattr(engine._Job, "__reduce_ex__", lambda *job: copies.append(1) or describe(*job))
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
-    with LocalCluster(processes=True, **options) as cluster, Client(cluster), get_task_stream() as stream:
-        with joblib.parallel_config(backend="dask"):
-            assert measure(X, X[:, :2], names) == expected
+    with (
+        LocalCluster(processes=True, **options) as cluster,
+        Client(cluster),
+        get_task_stream() as stream,
+        joblib.parallel_config(backend="dask"),
+    ):
+        assert measure(X, X[:, :2], names) == expected
     assert len(stream.data) > 2 >= len(copies) >= 1
 
 

@@ -24,7 +24,7 @@ def timed(call):
     if sys.platform == "linux":
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, start = resident_gb("VmRSS"), perf_counter()
-    return call(), perf_counter() - start, resident_gb("VmHWM") - before
+    return call(), perf_counter() - start, max(resident_gb("VmHWM") - before, 0)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import numpy as np
 
 from shadowcheck.measures import deferred
 from shadowcheck.measures.deferred import lazy
-from shadowcheck.measures.kernels import count_windows
+from shadowcheck.measures.kernels import count_windows, list_roots
 from shadowcheck.measures.parallel import run, split_blocks, split_tasks
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import REACH, Ranks, rank_all, rank_at, spread
@@ -42,10 +42,14 @@ class Block:
     @lazy
     def pairs(self) -> Array:
         """The distances of this block's pairs, as one list."""
-        places = list(zip(self.squared, self.itself[1].tolist(), strict=True))
-        earlier = [] if self.each_once else [line[:own] for line, own in places]
-        pairs = np.concatenate(earlier + [line[own + 1 :] for line, own in places])
-        return np.sqrt(pairs, out=pairs)
+        own, ends = self.itself[1], np.full(len(self.rows), self.squared.shape[1])
+        later = int((ends - own - 1).sum())
+        pairs = np.empty(later if self.each_once else later + own.sum())
+        fill = list_roots if self.space.n >= deferred.COMPILE_FROM_ROWS else list_roots.plain
+        fill(self.squared, own + 1, ends, pairs)
+        if not self.each_once:
+            fill(self.squared, np.zeros_like(own), own, pairs[later:])
+        return pairs
 
     @lazy
     def shortlist(self) -> tuple[Array, Array]:

@@ -46,6 +46,16 @@ def fill_squared(queries: Array, tiles: Array, skip: int, out: Array) -> None:
 
 
 @kernel
+def list_roots(squared: Array, starts: Array, stops: Array, out: Array) -> None:
+    """The square roots of each row from its start to its stop, end to end."""
+    done = 0
+    for i in range(len(squared)):
+        line = squared[i, starts[i] : stops[i]]
+        np.sqrt(line, out[done : done + len(line)])
+        done += len(line)
+
+
+@kernel
 def count_windows(squared: Array, row: Array, lows: Array, highs: Array, below: Array, upto: Array) -> None:
     """For each window, count its row's entries below it and up to its end.
 
