@@ -8,6 +8,9 @@ BIN := $(VENV)/bin
 verify: $(VENV)/.runtime
 	$(BIN)/shadowcheck verify
 
+# OpenMP threads spin while they wait, which slows the other test process many times over.
+test test-long: export OMP_NUM_THREADS = 1
+
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 

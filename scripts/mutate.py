@@ -30,7 +30,7 @@ only_mutate = {json.dumps([f"src/shadowcheck/{package}/*" for package in PACKAGE
 also_copy = ["conftest.py", "properties"]
 pytest_add_cli_args_test_selection = {json.dumps(TESTS)}
 pytest_add_cli_args = ["-m", "not slow and not compiled", "--hypothesis-profile=mutation", "--tb=no"]
-timeout_multiplier = 3.0
+timeout_multiplier = 5.0
 """
 
 
