@@ -72,7 +72,7 @@ def audit(
 
     flags = Flags(*(values or () for values in (header, separator, decimal, id_column, keep, drop)))
     inputs = load(
-        data, embeddings, labels=labels, distances=metric == "precomputed", align=align, flags=flags
+        data, embeddings, labels=labels, distances=metric.lower() == "precomputed", align=align, flags=flags
     )
     audits = compare(
         inputs.data,
