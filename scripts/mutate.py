@@ -21,7 +21,7 @@ PACKAGES = ["geometry", "linear", "measures"]
 TESTS = [
     *(f"properties/test_{name}.py" for name in ["hypercubes", "linear", "measures", "rings", "roll"]),
     *(f"tests/test_{name}.py" for name in ["geometry", "linear", "rings"]),
-    *(f"tests/test_measure_{name}.py" for name in ["inputs", "samples", "values"]),
+    *(f"tests/test_measure_{name}.py" for name in ["engine", "inputs", "samples", "values"]),
 ]
 SETTINGS = f"""
 [tool.mutmut]

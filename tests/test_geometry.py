@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_swiss_roll
 
 from shadowcheck import geometry as g
 from shadowcheck.errors import InputError
@@ -12,33 +13,56 @@ TESSERACT = g.hypercube(4)
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: g.hypercube(40), "from 1 to 20.*memory.*40"),
-        (lambda: g.hypercube(0), "dimension"),
+        (
+            lambda: g.hypercube(40),
+            r"^dimension .* from 1 to 20 \(2\^d vertices must fit in memory\), but is 40",
+        ),
+        (lambda: g.hypercube(0), "^dimension"),
         (lambda: g.hypercube(2.5), "whole number"),
-        (lambda: g.hypercube_faces(4, 5), "k must be .* 0 to 4"),
-        (lambda: g.hypercube_faces(20, 10), "too many for memory"),
-        (lambda: g.perspective_projection(TESSERACT, 1), "camera must lie beyond the object"),
+        (lambda: g.hypercube_faces(4, 5), r"^k must be .* 0 to 4 \(a face has no more dimensions"),
+        (lambda: g.hypercube_faces(20, 10), "^The 10-faces .* vertices, too many for memory. Choose a lower"),
+        (lambda: g.perspective_projection(TESSERACT, 1), "^camera must lie beyond the object"),
         (lambda: g.perspective_projection(TESSERACT, 0.5), "from w = -1 to 1"),
-        (lambda: g.perspective_projection(TESSERACT, -1), "camera"),
-        (lambda: g.perspective_projection(TESSERACT, 0), "camera"),
-        (lambda: g.perspective_projection(TESSERACT, np.nan), "camera"),
-        (lambda: g.parallel_projection([[0, np.nan]]), "NaN at row 0, column 1"),
-        (lambda: g.parallel_projection([[1], [2]]), "at least 2 columns"),
-        (lambda: g.random_projection(TESSERACT, 5), "from 1 to 4"),
-        (lambda: g.plane_rotation("wq", 1), "Unknown plane 'wq'"),
-        (lambda: g.plane_rotation("wx", 1, dimension=3), "from 0 to 2"),
-        (lambda: g.plane_rotation((1, 1), 1), "two different axes"),
-        (lambda: g.plane_rotation("xy", np.inf), "finite"),
-        (lambda: g.edge_lengths(TESSERACT, [[0, 16]]), "row numbers from 0 to 15"),
-        (lambda: g.edge_lengths(TESSERACT, [[0, 1, 2]]), "pairs"),
-        (lambda: g.distance_cv(np.ones((3, 2))), "all are equal"),
-        (lambda: g.distance_classes(g.hypercube(14)), "8192"),
-        (lambda: g.hidden_axis([2, 0, 0, 0]), "parallel shadow"),
+        (lambda: g.perspective_projection(TESSERACT, -1), "^camera"),
+        (lambda: g.perspective_projection(TESSERACT, 0), "^camera"),
+        (lambda: g.perspective_projection(TESSERACT, np.nan), "^camera"),
+        (lambda: g.parallel_projection([[0, np.nan]]), "^points .* NaN at row 0, column 1"),
+        (lambda: g.parallel_projection([[1], [2]]), "^points must have at least 2 columns"),
+        (
+            lambda: g.random_projection(TESSERACT, 5),
+            r"^dimension .* from 1 to 4 \(the points' own dimension\)",
+        ),
+        (lambda: g.random_projection([np.nan]), "^points must be finite"),
+        (lambda: g.random_rotation(0), "^dimension .* from 1 to 10000"),
+        (lambda: g.plane_rotation("wq", 1), "^Unknown plane 'wq'"),
+        (lambda: g.plane_rotation("xy", 1, dimension=1), "^dimension .* from 2 to 10000"),
+        (lambda: g.plane_rotation("wx", 1, dimension=3), "^An axis of plane .* from 0 to 2"),
+        (lambda: g.plane_rotation((1, 1), 1), "^plane must be two different axes"),
+        (lambda: g.plane_rotation("xy", np.inf), "^angle must be a finite"),
+        (lambda: g.double_rotation(1, 1, plane=(0, 4)), "from 0 to 3"),
+        (lambda: g.edge_lengths(TESSERACT, [[0, 16]]), "^edges .* row numbers from 0 to 15"),
+        (lambda: g.edge_lengths(TESSERACT, [[0, 1, 2]]), "^edges must be pairs"),
+        (lambda: g.edge_lengths(TESSERACT, [[0, np.nan]]), "^edges must be finite"),
+        (lambda: g.distance_cv([np.nan]), "^points must be finite"),
+        (lambda: g.distance_cv(np.ones((3, 2))), "^points .* all are equal"),
+        (
+            lambda: g.distance_classes(np.zeros(8193)),
+            r"^The number of points .* 1 to 8192 \(every pair is held",
+        ),
+        (lambda: g.hidden_axis([2, 0, 0, 0]), "^lengths .* parallel shadow"),
         (lambda: g.hidden_axis([0, 0, 0, 0]), "parallel shadow"),
-        (lambda: g.swiss_roll(100).punched(8, 100), "left outside the hole"),
-        (lambda: g.swiss_roll(100).punched(np.nan, 10), "radius"),
-        (lambda: g.graph_paths(TESSERACT, [0], k=16), "from 1 to 15"),
-        (lambda: g.path_round_disc([0, 0.5], [3, 0], 1), "outside a disc"),
+        (lambda: g.hidden_axis([1]), "^lengths .* at least 2 row"),
+        (lambda: g.swiss_roll(0), "^rows .* from 1 to 20000000"),
+        (
+            lambda: g.swiss_roll(100).punched(8, 100),
+            r"^rows .* from 1 to \d+ \(the points left outside the hole\)",
+        ),
+        (lambda: g.swiss_roll(100).punched(np.nan, 10), "^radius"),
+        (lambda: g.graph_paths(TESSERACT, [0], k=16), "^k .* from 1 to 15"),
+        (lambda: g.graph_paths([[0, 0]], [0]), "^points .* at least 2 row"),
+        (lambda: g.path_round_disc([0, 0.5], [3, 0], 1), "^start and end .* outside a disc"),
+        (lambda: g.path_round_disc([0, 5], [3, 0], 0), "positive radius"),
+        (lambda: g.path_round_disc([0, np.nan], [3, 0], 1), "^start and end must be finite"),
     ],
 )
 def test_bad_input_is_refused_with_its_reason(call, message):
@@ -76,3 +100,28 @@ def test_random_draws_follow_the_seed():
     ):
         assert np.array_equal(draw(1), draw(1))
         assert not np.allclose(draw(1), draw(2))
+
+
+def test_a_path_round_a_disc_is_two_tangents_and_an_arc():
+    # From twice the radius, a tangent is sqrt(3) radii long and touches 60 degrees round.
+    assert g.path_round_disc([-6, 0], [6, 0], 3) == pytest.approx(3 * (2 * np.sqrt(3) + np.pi / 3))
+    assert g.path_round_disc([0, 0.5], [-0.5, 0], 0.5) == pytest.approx(np.pi / 4)
+    assert g.path_round_disc([5, 0], [8, 4], 3) == pytest.approx(5)
+
+
+def test_the_angles_of_a_triangle_are_its_inner_ones():
+    angles = g.edge_angles([[0, 0], [np.sqrt(3), 0], [0, 1]], [[0, 1], [1, 2], [2, 0]])
+    assert sorted(angles) == pytest.approx([30, 60, 90])
+
+
+def test_the_defaults_are_the_articles():
+    assert np.array_equal(g.hypercube(), TESSERACT)
+    assert g.perspective_projection([[2, 0, 0, 1]])[0] == pytest.approx([3, 0, 0])
+    plane = np.linalg.qr(np.random.default_rng(0).normal(size=(4, 2))).Q
+    assert np.allclose(g.random_projection(np.eye(4)), plane)
+    assert np.allclose(g.double_rotation(0.3, 0.7), g.plane_rotation("wx", 0.3) @ g.plane_rotation("yz", 0.7))
+    assert np.array_equal(g.random_rotation(3), g.random_rotation(3, rng=0))
+    assert g.random_rotation(1).tolist() == [[1]]
+    roll, (points, angle) = g.swiss_roll(), make_swiss_roll(6000, noise=0.05, random_state=0)
+    assert np.array_equal(np.column_stack([roll.points, roll.angle]), np.column_stack([points, angle]))
+    assert np.array_equal(roll.punched(0, 9).angle, angle[np.random.default_rng(0).choice(6000, 9, False)])
