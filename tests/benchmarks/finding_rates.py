@@ -1,7 +1,7 @@
 """Hits on planted faults and false alarms on faithful maps: `python -m tests.benchmarks.finding_rates`.
 
 The thresholds were set on seeds under 100, with the "roll" bend, scikit-learn's roll, a circle, round
-clusters and Gaussian clouds. Seeds under 3000 have been seen since. After changing a detector, measure on
+clusters and Gaussian clouds. Seeds under 4000 have been seen since. After changing a detector, measure on
 a fresh `--first-seed`.
 """
 
@@ -191,6 +191,7 @@ FAULTS = {
     },
     "hole_lost": {
         "hole of radius 8 closed": planted(lambda flat, u: resize_hole(flat, 8, 0), hole=8),
+        "sheet cut through its hole": planted(lambda flat, u: cut(flat, 30, 4 * u - 2), hole=8),
         "trefoil cut open": trefoil,
         "hole of radius 4 closed (weak)": planted(lambda flat, u: resize_hole(flat, 4, 0), hole=4),
     },
@@ -212,7 +213,7 @@ def trials(name, make, seeds, codes=CODES):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=3000)
+    parser.add_argument("--first-seed", type=int, default=4000)
     parser.add_argument("--seeds", type=int, default=40)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)

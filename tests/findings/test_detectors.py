@@ -90,6 +90,15 @@ def test_a_changed_hole_is_named_by_the_rows_round_it(rng, code, before, after):
     assert len(set(np.floor(np.angle(rim) / (np.pi / 2)))) == 4
 
 
+def test_a_loop_is_lost_when_it_breaks_at_its_longest_steps():
+    angle = np.r_[np.linspace(0, np.pi, 150), np.linspace(0, np.pi, 150) + np.pi] * 0.96
+    angle[150:] += 0.04 * np.pi  # two arcs, whose gaps only long edges cross
+    ring = np.vstack([radius * np.c_[np.cos(angle), np.sin(angle)][::3] for radius in (1, 1.06, 1.12, 1.18)])
+    upper = np.tile(angle[::3] < np.pi, 4)
+    assert "hole_lost" not in found(ring, ring)
+    assert "hole_lost" in found(ring, ring + 3 * upper[:, None])
+
+
 def test_a_circle_cut_open_loses_its_loop_and_a_line_closed_invents_one(rng):
     X, angle = circle(rng)
     assert found(X, angle).keys() == {"torn", "hole_lost"}

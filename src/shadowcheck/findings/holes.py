@@ -3,10 +3,10 @@
 import numpy as np
 
 from shadowcheck.findings.evidence import Map
-from shadowcheck.findings.graphs import HIGHEST_SHEET, paired
+from shadowcheck.findings.graphs import HIGHEST_SHEET, paired, pieces
 from shadowcheck.findings.loops import Loops
 from shadowcheck.findings.results import Check, Finding
-from shadowcheck.findings.sheets import RIPPED, ends, not_a_sheet, stretches
+from shadowcheck.findings.sheets import RIPPED, SMALLEST_PIECE, ends, not_a_sheet, stretches
 from shadowcheck.validation import Array
 
 FEWEST_SITES = 150
@@ -51,10 +51,18 @@ def _missing(code: str, view: Map, message: str, advice: str) -> Finding | Check
 
 
 def _is_cut(steps: Array, source: Loops, target: Loops) -> bool:
-    """Whether a step is pulled apart along with short edges near it, which a jump between layers is not."""
+    """Whether a step is pulled apart between two islands, or along with short edges near it.
+
+    A step that merely jumps between layers is neither.
+    """
     apart = paired(target.graph.space, *steps.T) > 3 * target.graph.radius[steps].max(axis=1)
     if not apart.any():
         return False
+    island = pieces(target.edges)
+    here, there = island[steps[apart].T]
+    large = np.bincount(island) >= SMALLEST_PIECE * len(island)
+    if ((here != there) & large[here] & large[there]).any():
+        return True
     stretch, short = stretches(source.graph, target.graph)
     seam = ends(source.graph, short & (stretch > RIPPED))
     return bool(seam[source.graph.neighbours[steps[apart]]].any())
