@@ -146,7 +146,7 @@ FAULTS = [
     ("pairs_have_the_canonical_correlations", PLSCanonical(), "cca"),
     ("map_is_the_classical_scaling", uses_manhattan_distance, "mds"),
     ("map_is_the_classical_scaling", keeps_the_straight_distances, "isomap"),
-    ("stress_is_at_a_local_minimum", MDS(max_iter=2), None),
+    ("stress_is_at_a_local_minimum", MDS(max_iter=2, init="random"), None),
     ("stress_is_at_a_local_minimum", correct.mds, "smacof"),
     ("flat_data_is_recovered_exactly", whitens_unasked, "pca"),
     ("far_clusters_stay_apart", lays_far_points_on_near_ones, "neighbors"),
