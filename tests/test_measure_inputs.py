@@ -94,7 +94,7 @@ def test_precomputed_distances_score_as_their_points(distances):
 def test_a_subset_keeps_its_distances_through_pickling(data, metric):
     rows, columns = np.array([9, 3, 20, 4]), np.array([2, 0, 1])
     space = pickle.loads(pickle.dumps(as_space(data, metric).subset(rows)))
-    assert (space.n, space.is_euclidean) == (4, metric != "precomputed")
+    assert (space.n, space.metric) == (4, metric)
     with as_if_large():
         np.testing.assert_allclose(space.distances([1, 3]) * space.unit, D[np.ix_(rows[[1, 3]], rows)])
     np.testing.assert_allclose(space.distances([3], columns)[0] * space.unit, D[4, rows[columns]])

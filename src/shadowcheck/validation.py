@@ -52,7 +52,17 @@ def as_points(values: Any, name: str, *, min_rows: int = 1) -> Array:
     """`as_matrix`, as a dense float64 array."""
     matrix = as_matrix(values, name, min_rows=min_rows)
     check_size(matrix.shape, name)
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=np.float64)
+    return np.asarray(as_dense(matrix), dtype=np.float64)
+
+
+def as_dense(matrix: Any) -> Array:
+    """An array of the same dtype."""
+    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
+
+
+def column_bounds(matrix: Any) -> Array:
+    """Two rows: each column's least and greatest value, in the matrix's dtype."""
+    return np.vstack([as_dense(matrix.min(axis=0)), as_dense(matrix.max(axis=0))])
 
 
 def as_labels(labels: Any, rows: int) -> Array:

@@ -4,11 +4,10 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from shadowcheck.findings.axes import why_not_linear
-from shadowcheck.findings.columns import dense
 from shadowcheck.findings.evidence import Map
 from shadowcheck.findings.graphs import links
 from shadowcheck.findings.results import Check, Finding
-from shadowcheck.validation import Array
+from shadowcheck.validation import Array, as_dense
 
 CODE = "no_better_than_chance"
 FEWEST_ROWS = 10
@@ -56,7 +55,7 @@ def _keeps_distances(view: Map, rng: np.random.Generator) -> bool:
 def _beats_projections(view: Map, rng: np.random.Generator) -> bool:
     """Whether the map is among the best 2% of orthogonal projections, or has half the usual one's error."""
     assert view.data.columns is not None
-    points = dense(view.data.columns.table[view.data.probes]).astype(float)
+    points = as_dense(view.data.columns.table[view.data.probes]).astype(float)
     points -= points[0]
     points /= np.abs(points).max()
     before = _standardised(squareform(view.data.probed, checks=False))

@@ -9,15 +9,11 @@ from shadowcheck import linear
 from shadowcheck.findings.graphs import choose_rows
 from shadowcheck.linear.centring import as_cloud
 from shadowcheck.measures.deferred import lazy
-from shadowcheck.validation import Array
+from shadowcheck.validation import Array, column_bounds
 
 DENSE_CELLS = 4_000_000
 MOST_ROWS = 20_000
 MOST_AXES = 1_024
-
-
-def dense(block: Any) -> Array:
-    return block.toarray() if sparse.issparse(block) else np.asarray(block)
 
 
 class Columns:
@@ -35,7 +31,7 @@ class Columns:
     @lazy
     def bounds(self) -> Array:
         """Each column's least and greatest value, over every row."""
-        return np.vstack([dense(self.table.min(axis=0)), dense(self.table.max(axis=0))])
+        return column_bounds(self.table)
 
     @lazy
     def constant(self) -> Array:

@@ -109,6 +109,9 @@ class BinnedOrder(_Binned):
         earlier = np.cumsum(counts, axis=0) - counts
         lower = np.cumsum(earlier, axis=1) - earlier
         surplus = (counts * (2 * lower + earlier - earlier.sum(axis=1, keepdims=True))).sum()
+        # Pairs that share one bin agree as often as not. Those that share both lie along the trend.
+        cells = counts[np.ix_(x.mixed, y.mixed)]
+        surplus += (cells * (cells - 1)).sum() / 2
         doubtful = x.doubtful + y.doubtful
         return _Comparison(
             Bounded(rho, *(np.cos(angles) if doubtful else (rho, rho))),
@@ -120,6 +123,7 @@ class _Axis(NamedTuple):
     ranks: Array  # each bin's centred midrank
     norm: float
     turn: float  # a bound on the angle between the true and the binned ranks
+    mixed: Array  # whether each bin seems to hold more than one class
     untied: float
     doubtful: float
 
@@ -131,7 +135,9 @@ def _axis(bins: Bins, sizes: Array, extremes: Array) -> _Axis:
     ranks = np.cumsum(sizes) - sizes / 2 - pairs / 2
     norm, error = np.sqrt((sizes * ranks**2).sum()), np.sqrt((used * rivals**2).sum()) / 2
     turn = np.arcsin(error / norm) if error < norm else np.pi
-    return _Axis(ranks, norm, turn, (sizes * (pairs - sizes)).sum() / 2, (used * rivals).sum() / 2)
+    mixed = extremes[:, 1] - extremes[:, 0] > bins.width
+    untied = (sizes * (pairs - np.where(mixed, 1, sizes))).sum() / 2
+    return _Axis(ranks, norm, turn, mixed, untied, (used * rivals).sum() / 2)
 
 
 class BinnedFit(_Binned):

@@ -4,14 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial.distance import cdist, num_obs_y
 
 from shadowcheck.errors import InputError
 from shadowcheck.measures import deferred
 from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.kernels import TILE, fill_squared
-from shadowcheck.validation import Array
+from shadowcheck.validation import Array, as_dense
 
 Columns = Array | slice  # row numbers, or every row from some start
 CHUNK_CELLS = 1 << 20  # how much is converted or made dense at once
@@ -31,8 +30,7 @@ class Coordinates:
     scale: Array
 
     def dense(self, rows: Columns) -> Array:
-        part = self.points[rows]
-        return np.multiply(part.toarray() if sparse.issparse(part) else part, self.scale, dtype=np.float64)
+        return np.multiply(as_dense(self.points[rows]), self.scale, dtype=np.float64)
 
     def take(self, rows: Array) -> "Coordinates":
         return replace(self, points=self.points[rows])

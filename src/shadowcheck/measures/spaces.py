@@ -12,7 +12,7 @@ from shadowcheck.linear import span
 from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.sources import Coordinates, Dense, OtherMetric, Precomputed, Sparse, chunks
 from shadowcheck.measures.ties import tie_width
-from shadowcheck.validation import Array, as_matrix
+from shadowcheck.validation import Array, as_matrix, column_bounds
 
 ALIASES = {
     "manhattan": "cityblock",
@@ -44,10 +44,6 @@ class Space:
     width: float
     unit: float = 1.0
     power: int = 1
-
-    @property
-    def is_euclidean(self) -> bool:
-        return self.metric == "euclidean"
 
     @lazy
     def is_point(self) -> bool:
@@ -85,7 +81,7 @@ def as_space(X: Any, metric: str = "euclidean", *, name: str = "X") -> Space:
     source, size, unit = _coordinates(data, form, name)
     width = tie_width(data.dtype, size, columns)
     power = 2 if form in ("sqeuclidean", "cosine", "correlation") else 1
-    return Space(name, "euclidean" if form == "euclidean" else metric, data, source, n, width, unit, power)
+    return Space(name, metric, data, source, n, width, unit, power)
 
 
 def _coordinates(data: Any, metric: str, name: str) -> tuple[Coordinates, float, float]:
@@ -101,7 +97,7 @@ def _coordinates(data: Any, metric: str, name: str) -> tuple[Coordinates, float,
     if metric in RATIOS + SET_METRICS:
         points = data != 0 if metric in SET_METRICS else data
         return OtherMetric(points, ones, metric), len(ones) if metric == "canberra" else 1, 1.0
-    lows, highs = _column_extremes(data)
+    lows, highs = column_bounds(data).astype(np.float64)
     # A constant column is rounded alike in every row, so it must not widen the ties.
     largest = np.maximum(-lows, highs) * (lows < highs)
     unit = _power_of_two(largest.max())
@@ -174,11 +170,6 @@ def _distance_fault(matrix: Any) -> str | None:
 def _power_of_two(size: Any) -> Any:
     """A unit near `size` that dividing by does not round, and whose reciprocal is finite."""
     return np.ldexp(1.0, np.clip(np.frexp(size)[1], -1000, 1000))
-
-
-def _column_extremes(data: Any) -> Array:
-    extremes = [data.min(axis=0), data.max(axis=0)]
-    return np.array([e.toarray().ravel() if sparse.issparse(e) else e for e in extremes], dtype=np.float64)
 
 
 def _row_norms(source: Coordinates, order: float) -> Array:
