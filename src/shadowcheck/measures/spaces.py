@@ -173,8 +173,12 @@ def _power_of_two(size: Any) -> Any:
 
 
 def _row_norms(source: Coordinates, order: float) -> Array:
-    parts = chunks(*source.points.shape)
-    return np.concatenate([np.linalg.norm(source.dense(part), order, axis=1) for part in parts])
+    def norms(rows: Array) -> Array:
+        return (
+            np.sqrt(np.einsum("ij,ij->i", rows, rows)) if order == 2 else np.linalg.norm(rows, order, axis=1)
+        )
+
+    return np.concatenate([norms(source.dense(part)) for part in chunks(*source.points.shape)])
 
 
 def _inverse_deviations(data: Any, scale: Array) -> Array:
