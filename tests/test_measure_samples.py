@@ -111,6 +111,6 @@ def test_the_jackknife_of_a_symmetric_mean_is_students_interval_with_one_unseen_
 def test_the_interval_reaches_further_towards_a_long_tail(sign, name):
     values = np.array([0.0] * 9 + [0.1]) * sign
     t, skew = stats.t.ppf(0.975, 9), abs(stats.moment(values, 3)) / values.std(ddof=1) ** 3
-    johnson = (t + skew * (2 * t**2 + 1) / (6 * np.sqrt(10))) * stats.sem(values)
+    stretched = (t + skew * (2 * t**2 + 1) / (6 * np.sqrt(10))) * stats.sem(values)
     ends = sampling_interval(0.5, np.array(leave_one_out(list(values))) / 9, 10, 10**12, MEASURES[name])
-    assert ends[sign > 0] == pytest.approx(0.5 + sign * johnson)
+    assert ends[sign > 0] == pytest.approx(0.5 + sign * stretched)

@@ -22,7 +22,7 @@ def leave_one_out(totals: list[Any]) -> list[Any]:
 def sampling_interval(
     value: float, replicates: Array, sample: int, n: int, measure: Measure
 ) -> tuple[float, float]:
-    """Student's interval, stretched on the side to which the groups are skewed (Johnson, 1978).
+    """Student's interval, stretched on the side to which the groups are skewed (by Edgeworth's first term).
 
     A few bad rows can carry a whole score and still be missed, so it allows for one more at its worst.
     """
