@@ -106,6 +106,7 @@ def test_a_path_round_a_disc_is_two_tangents_and_an_arc():
     # From twice the radius, a tangent is sqrt(3) radii long and touches 60 degrees round.
     assert g.path_round_disc([-6, 0], [6, 0], 3) == pytest.approx(3 * (2 * np.sqrt(3) + np.pi / 3))
     assert g.path_round_disc([0, 0.5], [-0.5, 0], 0.5) == pytest.approx(np.pi / 4)
+    assert g.path_round_disc([1, 0], [0.6, 0.8], 1) == pytest.approx(np.arccos(0.6))
     assert g.path_round_disc([5, 0], [8, 4], 3) == pytest.approx(5)
 
 

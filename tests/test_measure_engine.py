@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import silhouette_samples
 
 from shadowcheck import measure
-from shadowcheck.measures import MEASURES, as_space, deferred, nearest, parallel
+from shadowcheck.measures import MEASURES, as_space, deferred, nearest, order_binned, parallel
 from shadowcheck.measures.blocks import Block
 from shadowcheck.measures.curves import Curves
 from shadowcheck.measures.definition import Measure, define
@@ -133,3 +134,32 @@ def test_one_function_defines_a_measure():
         assert MEASURES["doubled"] == Measure("", MEASURES["stress"].statistic, doubled, limits=(0, 2))
     finally:
         del MEASURES["own_number"], MEASURES["doubled"]
+
+
+def test_a_class_of_one_has_a_silhouette_of_zero():
+    labels = np.append(LABELS[1:], 2)
+    np.testing.assert_allclose(
+        measure(X, X, "silhouette", labels=labels).pointwise["silhouette"], silhouette_samples(X, labels)
+    )
+
+
+def test_binned_values_ignore_a_shift_of_the_map(monkeypatch):
+    monkeypatch.setattr(order_binned, "PILOT_ROWS", 6)
+    with as_if_large(binned=True):
+        here, there = (measure(X, X[:, :2] + shift, "kendall", n_jobs=1) for shift in (0, 50))
+    assert here.interval["kendall"] == pytest.approx(there.interval["kendall"])
+
+
+def test_every_core_works_by_default(monkeypatch):
+    asked, pool = [], joblib.Parallel
+    monkeypatch.setattr(
+        joblib, "Parallel", lambda jobs, **options: asked.append(jobs) or pool(jobs, **options)
+    )
+    assert list(parallel.run(abs, [-1, -2], n_jobs=None)) == [1, 2]
+    assert asked == [-1]
+
+
+def test_an_interval_stays_within_what_the_measure_can_be():
+    scores = measure(X, X, ["pearson", "q_local"], sample=3, n_jobs=1)
+    assert scores.interval["pearson"] == pytest.approx((1 - 2 * 27 / 30, 1))  # the 27 unseen rows, at -1
+    assert 0 <= scores.interval["q_local"][0] <= scores.interval["q_local"][1] <= 1
