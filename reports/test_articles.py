@@ -8,12 +8,25 @@ import pytest
 
 from shadowcheck.report.verify_reports import markdown, portable
 from shadowcheck.studies import STUDIES
+from shadowcheck.studies.study import Table
 from tests.studies import computed
 
 HERE = Path(__file__).parent
 # Under xdist, one worker takes all these tests, so that each study is still computed once.
 pytestmark = pytest.mark.xdist_group("studies")
 each_study = pytest.mark.parametrize("name", STUDIES)
+
+
+def numbers(study):
+    """The claims' values, and the tables' other cells that are fractions."""
+    yield from (
+        (claim.id, float(claim.computed)) for claim in study.claims if not isinstance(claim.computed, str)
+    )
+    for table in (item for section in study.sections for item in section.items if isinstance(item, Table)):
+        for i, row in enumerate(table.rows, 1):
+            for j, cell in enumerate(row, 1):
+                if isinstance(cell, float):
+                    yield f"{table.caption.replace(',', '')}: row {i} column {j}", cell
 
 
 def same_numbers(obtained, expected):
@@ -48,8 +61,8 @@ def test_no_claim_fails(name):
 @each_study
 def test_numbers_match_the_snapshot(name, snapshot, file_regression):
     path = snapshot(f"snapshots/{name}.csv")
-    numbers = [claim for claim in portable(computed(name)).claims if not isinstance(claim.computed, str)]
-    text = "".join(f"{claim.id},{round(float(claim.computed), 10) + 0.0:.8g}\n" for claim in numbers)
+    text = "".join(f"{id},{round(value, 10) + 0.0:.8g}\n" for id, value in numbers(portable(computed(name))))
+    assert text
     file_regression.check(text, fullpath=path, extension=".csv", newline="\n", check_fn=same_numbers)
 
 
