@@ -11,6 +11,7 @@ from shadowcheck.auditing import Audit
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.findings import CODES
 from shadowcheck.measures import MEASURES
+from shadowcheck.validation import as_list
 
 ROUNDING = 1e-12
 MAX_BASELINE_BYTES = 100_000_000
@@ -139,11 +140,6 @@ class Gate:
             verdicts += [_forbid(audit, code) for code in self.forbidden]
             verdicts += self.baseline.judge(audit, len(audits) == 1) if self.baseline else []
         return verdicts
-
-
-def as_list(values: str | Iterable[str]) -> list[str]:
-    """One text, or several."""
-    return [values] if isinstance(values, str) else list(values)
 
 
 def _forbid(audit: Audit, code: str) -> Verdict:

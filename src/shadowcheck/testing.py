@@ -8,13 +8,13 @@ import numpy as np
 from shadowcheck.auditing import Audit, audit, default_names
 from shadowcheck.auditing.tables import in_order_of, row_ids
 from shadowcheck.errors import InputError
-from shadowcheck.gate import Gate, as_list
+from shadowcheck.gate import Gate
 from shadowcheck.laws import check_laws
 from shadowcheck.laws.pytest_support import parametrize_with_laws
 from shadowcheck.linear import procrustes
 from shadowcheck.linear.centring import lengths
 from shadowcheck.recording import record
-from shadowcheck.validation import Array, as_points, check_same_rows
+from shadowcheck.validation import Array, as_list, as_points, check_same_rows
 
 __all__ = ["assert_faithful", "assert_same_embedding", "check_laws", "parametrize_with_laws"]
 

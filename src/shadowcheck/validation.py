@@ -1,5 +1,6 @@
 """Checks that every public function shares."""
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -11,6 +12,7 @@ from shadowcheck.errors import InputError
 
 Array = NDArray[Any]
 
+EPSILON = float(np.finfo(np.float64).eps)
 MAX_ROWS = 20_000_000
 MAX_CELLS = 2_000_000_000
 
@@ -76,6 +78,11 @@ def as_labels(labels: Any, rows: int) -> Array:
         if missing.any():
             raise InputError(f"labels has a missing value in row {missing.argmax()}. Label or drop that row.")
     return np.unique(names.astype(str) if names.dtype == object else names, return_inverse=True)[1]
+
+
+def as_list(values: str | Iterable[str]) -> list[str]:
+    """One text, or several."""
+    return [values] if isinstance(values, str) else list(values)
 
 
 def check_same_rows(first: int, second: int, names: tuple[str, str] = ("X", "Y")) -> None:

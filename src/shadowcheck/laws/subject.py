@@ -18,14 +18,13 @@ from shadowcheck.errors import InputError
 from shadowcheck.laws.families import choose_family
 from shadowcheck.laws.outcomes import Violation
 from shadowcheck.laws.source import describe
-from shadowcheck.validation import Array, as_matrix, as_points
+from shadowcheck.validation import EPSILON, Array, as_matrix, as_points
 
 SEEDS = ("random_state", "seed", "rng")
 TARGETS = ("y", "Y", "labels")
 MAX_ROWS = 2000
 AMPLE_ROWS = 100  # enough for the default neighbour count or perplexity of any well-known reducer
 SPARE_COLUMNS = 4
-EPSILON = float(np.finfo(np.float64).eps)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.errors import InputError
-from shadowcheck.validation import Array, as_matrix, as_points
+from shadowcheck.validation import EPSILON, Array, as_matrix, as_points
 
-EPSILON = float(np.finfo(np.float64).eps)
 LARGEST = 1e290  # leaves room for sums over rows, and for reciprocals
 
 

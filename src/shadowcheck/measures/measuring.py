@@ -11,7 +11,7 @@ from shadowcheck.measures.engine import evaluate
 from shadowcheck.measures.parallel import check_jobs
 from shadowcheck.measures.scores import Scores
 from shadowcheck.measures.spaces import as_space
-from shadowcheck.validation import Array, as_labels, check_integer, check_same_rows
+from shadowcheck.validation import Array, as_labels, as_list, check_integer, check_same_rows
 
 DEFAULT_MEASURES = (
     "stress",
@@ -86,7 +86,7 @@ def measure_many(
 
 def check_measures(names: str | Iterable[str] | None) -> list[str]:
     """The measures asked for, each once."""
-    chosen = DEFAULT_MEASURES if names is None else [names] if isinstance(names, str) else list(names)
+    chosen = DEFAULT_MEASURES if names is None else as_list(names)
     if not chosen:
         raise InputError("names is empty. Name a measure, or leave names out for the default set.")
     for name in chosen:

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shadowcheck.validation import Array
+from shadowcheck.validation import EPSILON, Array
 
-EPSILON = float(np.finfo(np.float64).eps)
 SPAN = 4  # a class spans at most this many widths
 REACH = SPAN + 1  # so distances further than this many widths away cannot affect a distance's class
 
