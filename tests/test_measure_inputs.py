@@ -140,7 +140,9 @@ def with_value(array, place, value):
         ({"Y": with_value(Y, (0, 1), -np.inf)}, "Y must be finite, but has -inf at row 0, column 1"),
         ({"X": np.ma.masked_equal(X, 0)}, "masked entries"),
         ({"X": X * 1j}, "real numbers"),
-        ({"X": pd.DataFrame(X).assign(name="a")}, "Drop text columns"),
+        ({"X": [["a", 1.5, None]] * 30}, "Drop text columns"),
+        ({"X": pd.DataFrame(X).assign(size=[*range(29), "big"])}, "row 29 .* column 'size': 'big' is not"),
+        ({"X": pd.DataFrame({"kind": ["a", "b"] * 15})}, "no column of features"),
         ({"X": np.broadcast_to(0.0, (10**6, 10**4))}, "past the limit"),
         ({"X": np.ones((30, 3))}, "X is one single point"),
         ({"X": np.ones((30, 3)), "metric": "mahalanobis"}, "X is one single point"),
@@ -204,5 +206,5 @@ def test_a_scorer_takes_labels_from_y_and_checks_its_arguments_at_once():
     assert scorer("silhouette")(pca, X, labels) == pytest.approx(silhouette_score(pca.transform(X), labels))
     with pytest.raises(InputError, match="Unknown measure"):
         scorer("trust")
-    with pytest.raises(InputError, match="Unknown option 'n_neighbors'"):
+    with pytest.raises(TypeError, match="n_neighbors"):
         scorer("stress", n_neighbors=5)

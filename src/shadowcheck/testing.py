@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.auditing import Audit, audit, default_names
-from shadowcheck.auditing.tables import in_order_of, row_ids
 from shadowcheck.errors import InputError
 from shadowcheck.gate import Gate
+from shadowcheck.inputs import line_up
 from shadowcheck.laws import check_laws
 from shadowcheck.laws.pytest_support import parametrize_with_laws
 from shadowcheck.linear import procrustes
 from shadowcheck.linear.centring import lengths
+from shadowcheck.measures.dataset import one_each
 from shadowcheck.recording import record
 from shadowcheck.validation import Array, as_list, as_points, check_same_rows
 
@@ -22,13 +23,45 @@ NAMED_ROWS = 10
 
 
 def assert_faithful(
-    X: Any, Y: Any, *, require: str | Iterable[str] = (), forbid: str | Iterable[str] = (), **options: Any
+    X: Any,
+    Y: Any,
+    *,
+    require: str | Iterable[str] = (),
+    forbid: str | Iterable[str] = (),
+    names: str | Iterable[str] | None = None,
+    k: int | None = None,
+    metric: str = "euclidean",
+    labels: Any = None,
+    use_rep: str | None = None,
+    align: str | None = None,
+    sample: int | None = None,
+    exact: bool = False,
+    ids: Any = None,
+    columns: Any = None,
+    rng: Any = 0,
+    n_jobs: int | None = None,
 ) -> Audit:
     """Audit Y, and fail unless every requirement holds and no forbidden finding is made.
 
-    Other options are those of `audit`, whose result is returned. An estimate is judged by its interval.
-    A rule that is misspelt or cannot be judged raises InputError rather than passing.
+    An estimate is judged by its interval. A rule that is misspelt or cannot be judged raises InputError
+    rather than passing.
 
+    Parameters
+    ----------
+    X, Y, names, k, metric, labels, use_rep, align, sample, exact, ids, columns, rng, n_jobs
+        As for `audit`.
+    require : str or list of str
+        Bounds on scores, such as "trustworthiness>=0.9".
+    forbid : str or list of str
+        Codes of findings, such as "collapsed".
+
+    Returns
+    -------
+    Audit
+        The audit that passed.
+
+    Examples
+    --------
     >>> line = [[0, 0], [1, 1], [3, 3], [7, 7]]
     >>> _ = assert_faithful(line, [0, 1, 3, 7], require="stress<=0.01", forbid="collapsed")
     >>> assert_faithful(line, [7, 1, 3, 0], require="spearman>=0.9")  # doctest: +ELLIPSIS
@@ -39,8 +72,22 @@ def assert_faithful(
     gate = Gate(require, forbid)
     if not (gate.requirements or gate.forbidden):
         raise InputError("With no rule nothing could fail. Pass require=['trustworthiness>=0.9'] or forbid=.")
-    names = as_list(options.pop("names", None) or default_names(options.get("labels") is not None))
-    result = audit(X, Y, names=gate.measures(names), **options)
+    result = audit(
+        X,
+        Y,
+        names=gate.measures(as_list(names or default_names(labels is not None))),
+        k=k,
+        metric=metric,
+        labels=labels,
+        use_rep=use_rep,
+        align=align,
+        sample=sample,
+        exact=exact,
+        ids=ids,
+        columns=columns,
+        rng=rng,
+        n_jobs=n_jobs,
+    )
     verdicts = gate.judge({result.name: result})
     for verdict in verdicts:
         record(verdict)
@@ -52,23 +99,35 @@ def assert_faithful(
     return result
 
 
-def assert_same_embedding(actual: Any, expected: Any, *, tolerance: float = 1e-4, ids: Any = None) -> None:
+def assert_same_embedding(
+    actual: Any, expected: Any, *, tolerance: float = 1e-4, ids: Any = None, align: str | None = None
+) -> None:
     """Fail unless `actual` is `expected` up to sign, rotation, shift and scale, naming the rows that moved.
 
-    After Procrustes alignment, no row may be further from its place than `tolerance` times the
-    root-mean-square radius of `expected`. `ids` name the rows, and default to a DataFrame's index.
+    Parameters
+    ----------
+    actual, expected : array or DataFrame
+        Two embeddings of the same points.
+    tolerance : float
+        After Procrustes alignment, no row may be further from its place than this share of the
+        root-mean-square radius of `expected`.
+    ids : array, optional
+        Names for the rows of `expected` in the message; by default a DataFrame's index.
+    align : {"id", "position"}, optional
+        As for `measure`.
 
+    Examples
+    --------
     >>> assert_same_embedding([[0, 0], [0, -2], [4, 0]], [[5, 5], [6, 5], [5, 7]])
     """
     __tracebackhide__ = True
     if not 0 <= tolerance < 1:
         raise InputError(f"tolerance is a share of the radius, from 0 to below 1, but is {tolerance!r}.")
-    source, target = (
-        as_points(in_order_of(expected, actual, "actual"), "actual"),
-        as_points(expected, "expected"),
-    )
+    inputs = line_up(expected, {"actual": actual}, align=align, name="expected")
+    source = as_points(inputs.embeddings["actual"].values, "actual")
+    target = as_points(inputs.data.values, "expected")
     check_same_rows(len(source), len(target), ("actual", "expected"))
-    ids = row_ids(expected, ids, len(target))
+    ids = inputs.ids if ids is None else one_each(ids, "ids", len(target), "rows")
     width = max(source.shape[1], target.shape[1])
     source, target = (np.pad(_unit_radius(p), [(0, 0), (0, width - p.shape[1])]) for p in (source, target))
     if source.any() and not target.any():

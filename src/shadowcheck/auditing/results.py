@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
+from typing import Any
 
 from shadowcheck.findings import Check, Finding
 from shadowcheck.measures import Scores
@@ -34,6 +35,8 @@ class Audit:
     `chance` and `pca` estimate each score for shuffled rows and for a PCA with as many columns;
     `pca` is empty where X has no coordinates. An undefined score is NaN.
     `reliability` is the share of each row's k neighbours that the map keeps, NaN for rows not queried.
+    `use_rep` is the part of an AnnData that was the data. `inputs` says of the data, each embedding and the
+    labels which columns were used or left out, and how the rows were matched.
     """
 
     name: str
@@ -47,6 +50,8 @@ class Audit:
     reliability: Array = field(repr=False)
     shepard: Shepard = field(repr=False)
     curve: Curve = field(repr=False)
+    use_rep: str | None = None
+    inputs: tuple[Mapping[str, Any], ...] = field(default=(), repr=False)
 
     def _repr_html_(self) -> str:
         return Comparison({self.name: self})._repr_html_()

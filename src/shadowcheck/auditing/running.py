@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from shadowcheck.auditing.context import Context
+from shadowcheck.auditing.references import curves, references, score_maps, shepard
 from shadowcheck.auditing.results import Audit, Comparison
-from shadowcheck.auditing.tables import column_names, in_order_of, row_ids
 from shadowcheck.errors import InputError
 from shadowcheck.findings.catalogue import examine
 from shadowcheck.findings.evidence import Data, Map
-from shadowcheck.measures import DEFAULT_MEASURES, Scores, Space, as_space
-from shadowcheck.measures.measuring import check_measures, choose_k, query_rows
-from shadowcheck.measures.parallel import check_jobs
+from shadowcheck.measures import DEFAULT_MEASURES, Scores
+from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
+from shadowcheck.measures.measuring import Options, check_measures, check_options
 from shadowcheck.recording import record
-from shadowcheck.validation import Array, as_labels, as_points, check_same_rows
+from shadowcheck.validation import Array, as_dense, check_size
 
 LABEL_MEASURES = ("neighborhood_hit", "class_trustworthiness", "class_continuity")
 RELIABILITY = "neighbor_recall"
@@ -30,28 +29,72 @@ def default_names(labelled: bool) -> tuple[str, ...]:
     return DEFAULT_MEASURES + (LABEL_MEASURES if labelled else ())
 
 
-def audit(X: Any, Y: Any, **options: Any) -> Audit:
+def audit(
+    X: Any,
+    Y: Any,
+    *,
+    names: str | Iterable[str] | None = None,
+    k: int | None = None,
+    metric: str = "euclidean",
+    labels: Any = None,
+    use_rep: str | None = None,
+    align: str | None = None,
+    sample: int | None = None,
+    exact: bool = False,
+    ids: Any = None,
+    columns: Any = None,
+    rng: Any = 0,
+    n_jobs: int | None = None,
+) -> Audit:
     """Score the embedding Y of the data X, and look for faults that scores miss.
 
-    Takes the options of `compare`: names, k, metric, labels, sample, exact, ids, columns, rng and n_jobs.
+    Parameters
+    ----------
+    X, Y, k, metric, use_rep, align, n_jobs
+        As for `measure`.
+    names : str or list of str, optional
+        Measures in place of the default set.
+    labels : array, Series or str, optional
+        Each row's class, or the name of a column of X or of its `obs`. They add the label measures.
+    sample : int, optional
+        Estimate the scores from this many query rows. Past 20,000 rows this is automatic.
+    exact : bool
+        Query every row, at any size.
+    ids, columns : array, optional
+        Names for X's rows and columns in the result; by default a DataFrame's or an AnnData's own.
+    rng : int or numpy.random.Generator
+        Draws every sample.
 
+    Returns
+    -------
+    Audit
+        The scores, their references and the findings. docs/findings.md describes each finding.
+
+    Examples
+    --------
     >>> from shadowcheck.geometry import hypercube
     >>> tesseract = hypercube(4)
     >>> result = audit(tesseract, tesseract[:, :3])
     >>> round(result.scores["stress"], 3), [finding.code for finding in result.findings]
     (0.217, ['collapsed', 'arbitrary_axes', 'no_better_than_chance'])
     """
-    return compare(X, {"embedding": Y}, **options)["embedding"]
+    name = Y if isinstance(Y, str) else SOLE_NAME
+    data = as_dataset(
+        X, {name: Y}, metric=metric, labels=labels, use_rep=use_rep, align=align, ids=ids, columns=columns
+    )
+    return _audit_all(data, _options(data, names, k, sample, exact, rng, n_jobs), exact)[name]
 
 
 def compare(
     X: Any,
-    embeddings: Mapping[str, Any],
+    embeddings: Mapping[str, Any] | Iterable[str],
     *,
     names: str | Iterable[str] | None = None,
     k: int | None = None,
     metric: str = "euclidean",
     labels: Any = None,
+    use_rep: str | None = None,
+    align: str | None = None,
     sample: int | None = None,
     exact: bool = False,
     ids: Any = None,
@@ -61,70 +104,92 @@ def compare(
 ) -> Comparison:
     """Audit several named embeddings of X, doing the work on X once.
 
-    Options are those of `measure`. Past 20,000 rows the scores are marked estimates, unless `exact`.
-    `ids` and `columns` name X's rows and columns, and default to a DataFrame's own. Rows are matched
-    by position, or by index where both tables name their rows. docs/findings.md has the findings.
+    Parameters
+    ----------
+    X, names, k, metric, labels, use_rep, align, sample, exact, ids, columns, rng, n_jobs
+        As for `audit`.
+    embeddings : mapping, or list of str
+        Each embedding by name, or keys of an AnnData's `obsm`.
 
+    Returns
+    -------
+    Comparison
+        Each embedding's `Audit`, by name.
+
+    Examples
+    --------
     >>> line = [[0, 0], [1, 1], [3, 3], [7, 7]]
     >>> results = compare(line, {"good": [0, 1, 3, 7], "bad": [0, 0, 3, 7]})
     >>> [finding.rows.tolist() for finding in results["bad"].findings if finding.code == "collapsed"]
     [[0, 1]]
     """
-    x = as_space(X, metric)
-    ys = _read_embeddings(X, x, embeddings)
-    ids = row_ids(X, ids, x.n)
-    columns = None if x.metric == "precomputed" else column_names(X, columns, x.data.shape[1])
-    codes = None if labels is None else as_labels(in_order_of(X, labels, "labels"), x.n)
-    names = check_measures(default_names(codes is not None) if names is None else names)
-    options = {"k": choose_k(k, x.n, names), "labels": codes, "n_jobs": n_jobs}
-    sample = _choose_sample(x.n, sample, exact)
-    check_jobs(n_jobs)
-    query_rows(x.n, sample, rng)  # refuses a bad sample or rng before any long work
-    seed = int(np.random.default_rng(rng).integers(2**32))
+    data = as_dataset(
+        X, embeddings, metric=metric, labels=labels, use_rep=use_rep, align=align, ids=ids, columns=columns
+    )
+    if not data.ys or any(not isinstance(name, str) for name in data.ys):
+        raise InputError('embeddings must map at least one text name to a table, as in {"pca": Y}.')
+    return _audit_all(data, _options(data, names, k, sample, exact, rng, n_jobs), exact)
 
-    context = Context(Data(x, names=columns, exact=exact, seed=seed, n_jobs=n_jobs), names, options)
-    scores = context.score(ys, [*names, RELIABILITY], sample, rng)
-    chance, pca = context.references(ys)
-    curves, results = context.curves(ys, scores), Comparison()
-    for name, y in ys.items():
-        points = as_points(y.data, y.name)
-        findings, checks = examine(Map(context.data, y, points))
+
+def _options(
+    data: Dataset, names: Any, k: int | None, sample: int | None, exact: bool, rng: Any, n_jobs: int | None
+) -> Options:
+    n = data.x.n
+    if data.x.is_point:
+        raise InputError(f"All {n} rows of X coincide, so there is nothing for a map to keep. Check X.")
+    if exact and sample is not None:
+        raise InputError(f"exact uses every row, but sample is {sample!r}. Pass only one of them.")
+    if not exact and sample is None and n > ALL_ROWS:
+        sample = int(np.clip(QUERY_DISTANCES // n, *QUERIES))
+    names = check_measures(default_names(len(data.labels) > 0) if names is None else names)
+    return check_options(data, names, k, sample, rng, n_jobs)
+
+
+def _audit_all(data: Dataset, options: Options, exact: bool) -> Comparison:
+    seed = int(np.random.default_rng(options.rng).integers(2**32))
+    evidence = Data(data.x, names=data.columns, exact=exact, seed=seed, n_jobs=options.n_jobs)
+    scores = score_maps(data, replace(options, names=list(dict.fromkeys([*options.names, RELIABILITY]))))
+    chance, pca = references(data, options, evidence.columns, seed)
+    curve, results = curves(data, options, scores, seed), Comparison()
+    for name, y in data.ys.items():
+        check_size(y.data.shape, y.name)
+        points = np.array(as_dense(y.data), dtype=np.float64)  # a copy, since the caller may change Y later
+        findings, checks = examine(Map(evidence, y, points))
+        measured = scores[name] if name in scores else _undefined(data, options)
         results[name] = Audit(
             name=name,
-            scores=_only(scores[name], names),
+            scores=_only(measured, options.names),
             findings=findings,
             checks=checks,
             chance=chance[name],
             pca=pca[points.shape[1]],
             embedding=points,
-            ids=ids,
-            reliability=_reliability(scores[name]),
-            shepard=context.shepard(y),
-            curve=curves[name],
+            ids=data.ids,
+            reliability=_reliability(measured),
+            shepard=shepard(data.x, y, seed),
+            curve=curve[name],
+            use_rep=data.use_rep,
+            inputs=data.inputs,
         )
         record(results[name])
     return results
 
 
-def _read_embeddings(X: Any, x: Space, embeddings: Mapping[str, Any]) -> dict[str, Space]:
-    if not isinstance(embeddings, Mapping) or not embeddings or any(type(n) is not str for n in embeddings):
-        raise InputError('embeddings must map at least one text name to a table, as in {"pca": Y}.')
-    if x.is_point:
-        raise InputError(f"All {x.n} rows of X coincide, so there is nothing for a map to keep. Check X.")
-    ys = {}
-    for name, Y in embeddings.items():
-        title = "Y" if name == "embedding" else f"embedding {name!r}"
-        ys[name] = as_space(in_order_of(X, Y, title), name=title)
-        check_same_rows(x.n, ys[name].n, ("X", title))
-    return ys
-
-
-def _choose_sample(n: int, sample: int | None, exact: bool) -> int | None:
-    if exact and sample is not None:
-        raise InputError(f"exact uses every row, but sample is {sample!r}. Pass only one of them.")
-    if exact or sample is not None or n <= ALL_ROWS:
-        return sample
-    return int(np.clip(QUERY_DISTANCES // n, *QUERIES))
+def _undefined(data: Dataset, options: Options) -> Scores:
+    """The scores of a map that is one point."""
+    return Scores(
+        by_name=dict.fromkeys(options.names, np.nan),
+        interval=dict.fromkeys(options.names, (np.nan, np.nan)),
+        estimated=frozenset(),
+        pointwise={},
+        curves={},
+        rows=np.arange(0),
+        n=data.x.n,
+        k=options.k,
+        metric=data.x.metric,
+        sample=None,
+        rng=options.rng,
+    )
 
 
 def _reliability(scores: Scores) -> Array:

@@ -1,17 +1,18 @@
 """`measure`: check the arguments, then run the engine."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from shadowcheck.errors import InputError, check_name
+from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
 from shadowcheck.measures.definition import MEASURES, Setup
 from shadowcheck.measures.engine import evaluate
 from shadowcheck.measures.parallel import check_jobs
 from shadowcheck.measures.scores import Scores
-from shadowcheck.measures.spaces import as_space
-from shadowcheck.validation import Array, as_labels, as_list, check_integer, check_same_rows
+from shadowcheck.validation import Array, as_list, check_integer
 
 DEFAULT_MEASURES = (
     "stress",
@@ -26,6 +27,17 @@ DEFAULT_K = 20
 MIN_SAMPLE = 2
 
 
+@dataclass(frozen=True)
+class Options:
+    """What to measure, already checked against the data set."""
+
+    names: list[str]
+    k: int
+    sample: int | None
+    rng: Any
+    n_jobs: int | None
+
+
 def measure(
     X: Any,
     Y: Any,
@@ -34,54 +46,122 @@ def measure(
     k: int | None = None,
     metric: str = "euclidean",
     labels: Any = None,
+    use_rep: str | None = None,
+    align: str | None = None,
     sample: int | None = None,
     rng: Any = 0,
     n_jobs: int | None = None,
 ) -> Scores:
-    """Score the embedding Y of the data X. Rows are matched by position.
+    """Score the embedding Y of the data X.
 
-    `metric` describes X, and Y is Euclidean. `k` defaults to min(20, (n - 1) // 2). `sample=m` estimates
-    from m query rows, drawn by `rng`, against all n. `n_jobs=None` means your joblib setting, or else
-    every core. docs/measures.md has each formula and its source.
+    Parameters
+    ----------
+    X : array, sparse matrix, DataFrame, Arrow table or AnnData
+        The data, a row for each point, or its distances.
+    Y : array, DataFrame or str
+        The embedding, or its key in an AnnData's `obsm`. Distances in it are Euclidean.
+    names : str or list of str, optional
+        The measures; by default `DEFAULT_MEASURES`. docs/measures.md has each formula and its source.
+    k : int, optional
+        Neighbours of each point; by default min(20, (n - 1) // 2).
+    metric : str
+        The distance in X: a name from SciPy, or "precomputed".
+    labels : array, Series or str, optional
+        Each row's class, or the name of a column of X or of its `obs`.
+    use_rep : str, optional
+        The part of an AnnData that is the data. By default, what scanpy built the neighbour graph on,
+        else `X`.
+    align : {"id", "position"}, optional
+        How rows are matched. By default they are joined on ids where both tables have them.
+    sample : int, optional
+        Estimate from this many query rows, each against all n.
+    rng : int or numpy.random.Generator
+        Draws the sample.
+    n_jobs : int, optional
+        Threads; by default your joblib setting, or else every core.
 
+    Returns
+    -------
+    Scores
+        A mapping from each measure's name to its value.
+
+    Examples
+    --------
     >>> square = [[0, 0], [0, 1], [1, 0], [1, 1]]
     >>> shadow = [[0], [0], [1], [1]]
     >>> measure(square, shadow, ["stress", "neighbor_recall"])
     Scores(stress=0.5210, neighbor_recall=0.5000; n=4, k=1, sample=None)
     """
-    options = {"k": k, "metric": metric, "labels": labels, "sample": sample, "rng": rng, "n_jobs": n_jobs}
-    return measure_many(X, {"Y": Y}, names, **options)["Y"]
+    names = check_measures(names)
+    data = as_dataset(X, {SOLE_NAME: Y}, metric=metric, labels=labels, use_rep=use_rep, align=align)
+    _refuse_single_points(data)
+    return score(data, check_options(data, names, k, sample, rng, n_jobs))[SOLE_NAME]
 
 
 def measure_many(
     X: Any,
-    embeddings: Mapping[str, Any],
+    embeddings: Mapping[str, Any] | Iterable[str],
     names: str | Iterable[str] | None = None,
     *,
     k: int | None = None,
     metric: str = "euclidean",
     labels: Any = None,
+    use_rep: str | None = None,
+    align: str | None = None,
     sample: int | None = None,
     rng: Any = 0,
     n_jobs: int | None = None,
 ) -> dict[str, Scores]:
-    """`measure` for several named embeddings of one X. The work on X is done once."""
+    """Score several named embeddings of one X, doing the work on X once.
+
+    Parameters
+    ----------
+    X, names, k, metric, labels, use_rep, align, sample, rng, n_jobs
+        As for `measure`.
+    embeddings : mapping, or list of str
+        Each embedding by name, or keys of an AnnData's `obsm`.
+
+    Returns
+    -------
+    dict
+        Each embedding's `Scores`, by name.
+
+    Examples
+    --------
+    >>> scores = measure_many([0, 1, 3], {"same": [0, 1, 3], "swapped": [1, 0, 3]}, "neighbor_recall")
+    >>> round(scores["same"]["neighbor_recall"], 2), round(scores["swapped"]["neighbor_recall"], 2)
+    (1.0, 0.67)
+    """
     names = check_measures(names)
-    x = as_space(X, metric)
-    ys = [as_space(Y, name=name) for name, Y in embeddings.items()]
-    for y in ys:
-        check_same_rows(x.n, y.n, (x.name, y.name))
-    for space in (x, *ys):
-        if space.is_point:
-            raise InputError(
-                f"{space.name} is one single point: its {space.n} rows coincide, within the rounding of "
-                f"{space.data.dtype}. It has no scores; `audit` reports such an embedding as collapsed."
-            )
+    data = as_dataset(X, embeddings, metric=metric, labels=labels, use_rep=use_rep, align=align)
+    _refuse_single_points(data)
+    return score(data, check_options(data, names, k, sample, rng, n_jobs))
+
+
+def score(data: Dataset, options: Options) -> dict[Any, Scores]:
+    """Run the engine on each embedding. None may be a single point."""
+    rows = query_rows(data.x.n, options.sample, options.rng)
+    setup = Setup(data.x, options.k, data.labels, rows, options.n_jobs)
+    scores = evaluate(setup, list(data.ys.values()), options.names, options.rng)
+    return dict(zip(data.ys, scores, strict=True))
+
+
+def check_options(
+    data: Dataset, names: list[str], k: int | None, sample: int | None, rng: Any, n_jobs: int | None
+) -> Options:
+    """Refuse, before any long work, an option that does not suit this data set."""
     check_jobs(n_jobs)
-    setup = Setup(
-        x, choose_k(k, x.n, names), _codes(labels, x.n, names), query_rows(x.n, sample, rng), n_jobs
-    )
-    return dict(zip(embeddings, evaluate(setup, ys, names, rng), strict=True))
+    try:
+        np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(f"rng must be a whole number from 0 or a NumPy Generator, but is {rng!r}.") from None
+    if sample is not None:
+        check_integer(sample, "sample", MIN_SAMPLE)
+    for name in names:
+        if MEASURES[name].needs_labels and len(data.classes) < 2:
+            given = "all rows have the same one" if len(data.classes) else "none were given"
+            raise InputError(f"{name} needs labels of at least two classes, but {given}. Pass labels.")
+    return Options(names, choose_k(k, data.x.n, names), sample, rng, n_jobs)
 
 
 def check_measures(names: str | Iterable[str] | None) -> list[str]:
@@ -105,19 +185,15 @@ def choose_k(k: int | None, n: int, names: Iterable[str]) -> int:
 
 def query_rows(n: int, sample: int | None, rng: Any) -> Array:
     """Every row in order, or a sample in random order."""
-    try:
-        generator = np.random.default_rng(rng)
-    except (TypeError, ValueError):
-        raise InputError(f"rng must be a whole number from 0 or a NumPy Generator, but is {rng!r}.") from None
-    if sample is None or check_integer(sample, "sample", MIN_SAMPLE) >= n:
+    if sample is None or sample >= n:
         return np.arange(n)
-    return generator.choice(n, sample, replace=False)
+    return np.random.default_rng(rng).choice(n, sample, replace=False)
 
 
-def _codes(labels: Any, n: int, names: Iterable[str]) -> Array:
-    codes = np.zeros(0, np.intp) if labels is None else as_labels(labels, n)
-    for name in names:
-        if MEASURES[name].needs_labels and not codes.any():
-            given = "none were given" if labels is None else "all rows have the same one"
-            raise InputError(f"{name} needs labels of at least two classes, but {given}. Pass labels.")
-    return codes
+def _refuse_single_points(data: Dataset) -> None:
+    for space in (data.x, *data.ys.values()):
+        if space.is_point:
+            raise InputError(
+                f"{space.name} is one single point: its {space.n} rows coincide, within the rounding of "
+                f"{space.data.dtype}. It has no scores; `audit` reports such an embedding as collapsed."
+            )

@@ -1,7 +1,6 @@
 """Measures as scikit-learn scorers."""
 
 from dataclasses import dataclass
-from inspect import signature
 from typing import Any
 
 from shadowcheck.errors import check_name
@@ -27,19 +26,40 @@ class Scorer:
         return value if known.higher_is_better else -value
 
 
-def scorer(name: str, **options: Any) -> Scorer:
+def scorer(
+    name: str,
+    *,
+    k: int | None = None,
+    metric: str = "euclidean",
+    align: str | None = None,
+    sample: int | None = None,
+    rng: Any = 0,
+    n_jobs: int | None = None,
+) -> Scorer:
     """A `scoring=` for GridSearchCV and its like. Greater is better, so stress and its like are negated.
 
-    `options` go to `measure`, and `y` gives the labels. A reducer with no `transform`, such as t-SNE, is
-    fitted afresh to the rows being scored.
+    `y` gives the labels. A reducer with no `transform`, such as t-SNE, is fitted afresh to the rows being
+    scored.
 
+    Parameters
+    ----------
+    name : str
+        The measure.
+    k, metric, align, sample, rng, n_jobs
+        As for `measure`.
+
+    Returns
+    -------
+    callable
+        `score(estimator, X, y=None)`.
+
+    Examples
+    --------
     >>> from sklearn.decomposition import PCA
     >>> line = [[0, 0], [1, 2], [3, 6], [7, 14]]
     >>> scorer("trustworthiness")(PCA(1).fit(line), line)
     1.0
     """
     check_name("measure", name, MEASURES)
-    allowed = [p.name for p in signature(measure).parameters.values() if p.kind is p.KEYWORD_ONLY]
-    for option in options:
-        check_name("option", option, [known for known in allowed if known != "labels"])
+    options = {"k": k, "metric": metric, "align": align, "sample": sample, "rng": rng, "n_jobs": n_jobs}
     return Scorer(name, options)

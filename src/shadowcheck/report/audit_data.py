@@ -23,7 +23,8 @@ def audit_document(
     audits: Mapping[str, Audit], verdicts: Sequence[Verdict] = (), files: Sequence[Mapping[str, Any]] = ()
 ) -> dict[str, Any]:
     """What `shadowcheck audit --json` prints. Later releases may add keys, but change none."""
-    first = next(iter(audits.values())).scores
+    any_audit = next(iter(audits.values()))
+    first = any_audit.scores
     return {
         "schema": 1,
         "n": first.n,
@@ -31,6 +32,7 @@ def audit_document(
         "metric": first.metric,
         "sample": max(audit.scores.sample or 0 for audit in audits.values()) or None,
         "rng": int(first.rng) if isinstance(first.rng, int | np.integer) else None,
+        "use_rep": any_audit.use_rep,
         "files": list(files),
         "better": {name: "higher" if MEASURES[name].higher_is_better else "lower" for name in first},
         "embeddings": [_embedding(audit) for audit in audits.values()],

@@ -13,6 +13,8 @@ STATUSES = {"clear": "clear", "not_applicable": "not applicable", "not_run": "no
 
 def setting(document: Entry) -> str:
     text = f"{document['n']:,} rows, k = {document['k']}, metric {document['metric']}."
+    if document["use_rep"]:
+        text += f" The data is {document['use_rep']}."
     if document["sample"]:
         return f"{text} ~ marks an estimate from {document['sample']:,} query rows, with its 95% interval."
     if any(entry["estimated"] for entry in document["embeddings"]):

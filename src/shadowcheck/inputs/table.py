@@ -1,0 +1,59 @@
+"""One input, and how it is to be read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Values with the names of their rows and columns. The values are not validated yet.
+
+    `ids` is a pandas Index, and `left_out` a DataFrame of the columns that are neither values nor ids.
+    `use_rep` is the part of an AnnData that the values are.
+    """
+
+    name: str
+    values: Any
+    ids: Any = None
+    columns: Sequence[str] = ()
+    left_out: Any = None
+    use_rep: str | None = None
+    matched_by: str | None = None
+
+    def describe(self) -> dict[str, Any]:
+        """Which columns were used, and how the rows were matched."""
+        levels = [] if self.ids is None else [str(name) for name in self.ids.names if name is not None]
+        return {
+            "file": self.name,
+            "shape": list(np.shape(self.values)),
+            "columns": list(self.columns),
+            "id_column": ", ".join(levels) or None,
+            "left_out": [] if self.left_out is None else [str(name) for name in self.left_out.columns],
+            "matched_by": self.matched_by,
+        }
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said about a table's columns, and how a message points into it.
+
+    With `conventions`, whole numbers under a name such as `id` or `cluster` are no feature. A caller's own
+    DataFrame is read without them, since a reducer that was given it used every column of numbers.
+    """
+
+    name: str
+    only: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    id_columns: Sequence[str] = ()
+    conventions: bool = False
+    decimal: str = "."
+    place: Callable[[int], str] = "row {} (counting from 0)".format
+    flag: Callable[[str, object], str] | None = None
+
+    def advice(self, words: str, flag: str, value: object) -> str:
+        """Words that lead up to a flag of the command. Nothing in Python, which has no flags."""
+        return words.format(self.flag(flag, value)) if self.flag else ""
