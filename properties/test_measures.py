@@ -1,4 +1,4 @@
-"""The four promises of the measures, and the bounds of their approximations."""
+"""The six promises of the measures, and the bounds of their approximations."""
 
 from itertools import permutations
 
@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 from shadowcheck import InputError, measure
 from shadowcheck import strategies as sc
-from shadowcheck.measures import MEASURES, order_binned
-from tests.oracles import brute_force, pair_values
+from shadowcheck.measures import MEASURES
+from tests.oracles import brute_force, neighbor_values, pair_values
 from tests.routes import as_if_large
 
 ORDER = ["spearman", "kendall", "inversion_rate", "nonmetric_stress"]
-MAP_ONLY = ["neighborhood_hit", "silhouette", "distance_consistency"]
+MAP_ONLY = ["neighborhood_hit", "silhouette", "distance_consistency", "knn_accuracy"]
 PERFECT = [name for name in MEASURES if name not in [*MAP_ONLY, "raw_stress", "lcmc"]]
 
 
@@ -29,7 +29,7 @@ def cases(draw, kind=any_clouds):
     X = draw(kind())
     n = len(X)
     Y = draw(kind(min_rows=n, max_rows=n, max_dim=3) | st.just(X[:, :2]))
-    return X, Y, draw(st.integers(1, (n - 1) // 2)), np.arange(n) % draw(st.integers(2, 4))
+    return X, Y, draw(st.integers(1, (n - 1) // 2)), np.arange(n) % draw(st.integers(2, n // 2))
 
 
 def everything(X, Y, k, labels, **options):
@@ -66,11 +66,13 @@ def test_the_compiled_route_equals_brute_force_at_any_block_size(case, block_row
 def test_a_rotated_shifted_rescaled_copy_scores_perfectly(X, scale, data):
     Y = scale * data.draw(sc.rigid_motions(X.shape[1]))(X)
     k = data.draw(st.integers(1, (len(X) - 1) // 2))
-    scores = measure(X, Y, PERFECT, k=k, labels=np.arange(len(X)) % 2)
+    scores = measure(X, Y, PERFECT, k=k, labels=np.arange(len(X)) % 3)
     if np.ptp(pdist(X)) > 0:
         # A tie in both spaces is shared in full, so even the curves are 1 throughout.
         best = {name: float(MEASURES[name].higher_is_better) for name in PERFECT}
-        assert dict(scores) == pytest.approx(best, abs=1e-9)
+        defined = {name: value for name, value in scores.items() if not np.isnan(value)}
+        assert defined == pytest.approx({name: best[name] for name in defined}, abs=1e-9)
+        assert set(scores) - set(defined) <= {"density_correlation", "centroid_spearman"}  # all equal
     assert measure(X, Y / scale, "raw_stress")["raw_stress"] < 1e-9
 
 
@@ -104,7 +106,7 @@ def test_collapsed_points_score_as_a_random_order_among_them_would(X, count, dat
         parted = Y.copy()
         parted[:count] += 1e-8 * np.outer(2.0 ** np.array(steps), direction)
         orders.append(brute_force(X, parted, k, labels))
-    scores = measure(X, Y, [*names, "rnx_auc", "inversion_rate"], k=k, labels=labels)
+    scores = measure(X, Y, [*names, "rnx_auc", "inversion_rate", "triplet_accuracy"], k=k, labels=labels)
     for name in scores:
         assert scores[name] == pytest.approx(np.mean([values[name] for values, _ in orders]), abs=1e-9), name
 
@@ -115,15 +117,13 @@ def test_an_embedding_that_is_one_point_has_no_scores(X, place, name):
         measure(X, np.tile(place, (len(X), 1)), name, labels=np.arange(len(X)) % 2)
 
 
-@given(cases(), st.sampled_from([2, 5, 40, 1024]), st.sampled_from([5, 400]), st.data())
-def test_the_interval_of_a_binned_measure_holds_its_exact_value(case, bins, pilot, data):
+@given(cases(), st.sampled_from([2, 5, 40]), st.integers(0, 4), st.sampled_from([5, 400]), st.data())
+def test_the_interval_of_a_binned_measure_holds_its_exact_value(case, cells, depth, pilot, data):
     X, Y = case[:2]
     expected = pair_values(pdist(X), pdist(Y))
     assume(np.isfinite(expected["spearman"]))
     moved = [data.draw(sc.rigid_motions(points.shape[1]))(points) for points in (X, Y)]
-    with as_if_large(binned=True), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(order_binned, "BINS", bins)
-        patch.setattr(order_binned, "PILOT_ROWS", pilot)
+    with as_if_large(binned=(cells, depth, pilot)):
         scores = measure(*moved, ORDER, n_jobs=1)
     for name in ORDER:
         low, high = scores.interval[name]
@@ -131,3 +131,40 @@ def test_the_interval_of_a_binned_measure_holds_its_exact_value(case, bins, pilo
         assert low - slack <= expected[name] <= high + slack, name
         assert not scores[name] < low - slack
         assert not scores[name] > high + slack
+
+
+SENTINELS = [
+    *[(np.float16, value) for value in (-9999, 60000)],
+    *[(np.float32, value) for value in (-9999, 99999999, 9.97e36)],
+    *[(np.float64, value) for value in (-9999, 1e30, 1e90)],
+]
+
+
+@given(sc.tied_clouds(min_rows=12, min_dim=2), st.sampled_from(SENTINELS), st.booleans(), st.data())
+def test_a_far_row_changes_only_its_own_distances(X, sentinel, large, data):
+    """Most rows keep their order among themselves, whether they are those with the sentinel or not."""
+    (dtype, value), n = sentinel, len(X)
+    X = np.column_stack([X - X[0], np.zeros(n)])
+    X = (X / 2 ** np.ceil(np.log2(np.abs(X).max())) * 8).astype(dtype)
+    far = np.isin(np.arange(n), data.draw(st.lists(st.integers(0, n - 1), min_size=1, max_size=n - 1)))
+    X[far, -1] = value
+    crowd = far if far.mean() > 0.5 else ~far
+    Y = data.draw(sc.clouds(min_rows=n, max_rows=n, max_dim=2))
+    Y[~crowd] += 10 * np.ptp(Y)  # so that no score of the crowd rests on a distance to the others
+    expected = neighbor_values(*(squareform(pdist(points.astype(float))) for points in (X, Y)), 2)
+    with as_if_large(n=n) if large else pytest.MonkeyPatch.context():
+        scores = measure(X, Y, expected, k=2, n_jobs=1)
+    for name, values in expected.items():
+        np.testing.assert_allclose(scores.pointwise[name][crowd], values[crowd], atol=1e-11, err_msg=name)
+
+
+@given(cases(lambda min_rows=8, **sizes: any_clouds(min_rows=min_rows, **sizes)), st.data())
+def test_an_estimate_does_not_depend_on_the_order_of_the_rows(case, data):
+    X, Y, k, labels = case
+    order, sample = data.draw(st.permutations(range(len(X)))), data.draw(st.integers(2, len(X) - 1))
+    first = everything(*case, sample=sample, n_jobs=1)
+    second = everything(X[order], Y[order], k, labels[order], sample=sample, n_jobs=1)
+    np.testing.assert_array_equal(*(np.sort(rows, axis=0) for rows in (X[first.rows], X[order][second.rows])))
+    for name in MEASURES:
+        expected = pytest.approx([first[name], *first.interval[name]], abs=1e-6, nan_ok=True)
+        assert [second[name], *second.interval[name]] == expected, name

@@ -3,6 +3,8 @@
 Here only equal numbers tie, so give them points whose ties are exact, such as integers.
 """
 
+from fractions import Fraction
+from itertools import combinations
 from math import lcm
 
 import numpy as np
@@ -19,7 +21,10 @@ def brute_force(X, Y, k, labels=None, metric="euclidean"):
     rows = neighbor_values(D, E, k, labels)
     if labels is not None:
         rows |= class_values(Y, E, np.asarray(labels))
-    values = pair_values(d, e) | curve_values(D, E) | density_values(D, E)
+    rows["triplet_accuracy"] = triplet_values(D, E)
+    values = pair_values(d, e) | curve_values(D, E) | density_values(D, E, k)
+    if labels is not None:
+        values |= centroid_values(X, Y, np.asarray(labels), k)
     return values | {name: row.mean() for name, row in rows.items()}, rows
 
 
@@ -39,7 +44,7 @@ def pair_values(d, e):
 
 
 def inversion_rate(d, e):
-    if len(d) > 5000:  # too many comparisons to list, so undo the ties' part in SciPy's tau-b
+    if len(d) > 500:  # too many comparisons to list, so undo the ties' part in SciPy's tau-b
         untied = [(len(v) ** 2 - (np.unique_counts(v).counts ** 2).sum()) / 2 for v in (d, e)]
         return (1 - stats.kendalltau(d, e).statistic * np.sqrt(untied[1] / untied[0])) / 2
     farther = d[:, None] < d
@@ -72,9 +77,24 @@ def neighbor_values(D, E, k, labels=None):
     if labels is not None:
         same = np.equal.outer(labels, labels)[~np.eye(n, dtype=bool)].reshape(n, -1)
         rows["neighborhood_hit"] = (weights(y, k) * same).sum(axis=1) / k
+        rows["knn_accuracy"] = votes(weights(y, k), np.asarray(labels))
         rows["class_trustworthiness"] = venna_kaski(y, x, k, ~same)
         rows["class_continuity"] = venna_kaski(x, y, k, same)
     return rows
+
+
+def votes(shares, labels):
+    credits = np.zeros(len(labels))
+    for i, line in enumerate(shares):
+        tally = {name: round(line[np.delete(labels, i) == name].sum(), 10) for name in set(labels)}
+        winners = [name for name in tally if tally[name] == max(tally.values())]
+        credits[i] = (labels[i] in winners) / len(winners)
+    return credits
+
+
+def triplet_values(D, E):
+    rates = [inversion_rate(np.delete(D[i], i), np.delete(E[i], i)) for i in range(len(D))]
+    return 1 - np.nan_to_num(rates)
 
 
 def venna_kaski(own, other, k, counted=True):
@@ -118,9 +138,39 @@ def curve_values(D, E):
     }
 
 
-def density_values(D, E):
+def density_values(D, E, k):
     p, q = (np.exp(-((M / M.max()) ** 2) / 0.1).sum(axis=1) for M in (D, E))
-    return {"density_l1": abs(p / p.sum() - q / q.sum()).sum(), "density_kl": stats.entropy(p, q)}
+    radii = [np.sqrt((np.sort(M, axis=1)[:, 1 : k + 1] ** 2).mean(axis=1)) for M in (D, E)]
+    correlation = np.nan
+    if all(np.ptp(r) > 1e-14 * r.max() for r in radii):
+        logs = [np.log(np.where(r > 0, r, r[r > 0].min())) for r in radii]
+        correlation = np.corrcoef(logs)[0, 1] if all(np.ptp(v) > 1e-14 for v in logs) else np.nan
+    return {
+        "density_l1": abs(p / p.sum() - q / q.sum()).sum(),
+        "density_kl": stats.entropy(p, q),
+        "density_correlation": correlation,
+    }
+
+
+def centroid_values(X, Y, labels, k):
+    """In exact fractions, since means of whole numbers tie only in those."""
+    names, between, apart = list(np.unique(labels)), [], []
+    for points in (X, Y):
+        points = np.array([[Fraction(value) for value in row] for row in points])
+        means = np.array([points[labels == name].mean(axis=0) for name in names])
+        between.append(((means[:, None] - means) ** 2).sum(axis=2).astype(float))
+        to_means, shares = ((points[:, None] - means) ** 2).sum(axis=2), []
+        for a, b in combinations(range(len(names)), 2):
+            margins = [(to_means[:, q] - to_means[:, p])[labels == names[p]] for p, q in [(a, b), (b, a)]]
+            shares.append(np.mean([(margin > 0) + (margin == 0) / 2 for margin in np.concatenate(margins)]))
+        apart.append(np.array(shares))
+    k, (d, e) = min(k, (len(names) - 1) // 2), map(squareform, between)
+    return {
+        "class_recall": neighbor_values(*between, k)["neighbor_recall"].mean() if k else np.nan,
+        "centroid_spearman": stats.spearmanr(d, e).statistic if np.ptp(d) and np.ptp(e) else np.nan,
+        "label_trustworthiness": 1 - np.maximum(apart[0] - apart[1], 0).mean(),
+        "label_continuity": 1 - np.maximum(apart[1] - apart[0], 0).mean(),
+    }
 
 
 def class_values(Y, E, labels):

@@ -21,6 +21,8 @@ ZADU_NAMES = {
     "silhouette": ("ivm", "silhouette"),
     "class_trustworthiness": ("ca_tnc", "ca_trustworthiness"),
     "class_continuity": ("ca_tnc", "ca_continuity"),
+    "label_trustworthiness": ("l_tnc", "label_trustworthiness"),
+    "label_continuity": ("l_tnc", "label_continuity"),
 }
 
 

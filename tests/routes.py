@@ -5,28 +5,37 @@ from contextlib import contextmanager
 import pytest
 
 from shadowcheck.measures import (
-    deferred,
+    bins,
+    blocks,
+    euclidean,
     inversions,
-    order,
-    order_exact,
-    pair_sort,
     parallel,
-    sources,
+    products,
+    sizes,
+    storage,
+    sweep,
 )
 
 
 @contextmanager
-def as_if_large(block_rows=3, n=30, binned=False):
-    """Kernels on, and blocks, tasks and chunks so small that a few dozen rows fill several."""
+def as_if_large(block_rows=3, n=30, binned=False, narrow=2):
+    """Kernels on, and blocks, tasks and chunks so small that a few dozen rows fill several.
+
+    Points of more than `narrow` columns go through the float32 screen, past four in slabs and tiles.
+    """
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(deferred, "COMPILE_FROM_ROWS", 0)
-        patch.setattr(parallel, "BLOCK_DISTANCES", block_rows * n)
-        patch.setattr(parallel, "FEWEST_BLOCK_ROWS", 1)
-        patch.setattr(parallel, "TASK_DISTANCES", (10 * n, 10 * n))
-        patch.setattr(sources, "CHUNK_CELLS", 64)
+        patch.setattr(sizes, "COMPILE_FROM_ROWS", 0)
+        patch.setattr(parallel, "MOST_BLOCK_DISTANCES", block_rows * n)
+        patch.setattr(parallel, "TASK_COSTS", (20 * n, 20 * n))
+        patch.setattr(sweep, "TREE_ROWS", 1)
+        patch.setattr(blocks, "TREE_SHARE", 1)
+        patch.setattr(euclidean, "NARROW", narrow)
+        patch.setattr(euclidean, "FEW_TERMS", 0)
+        patch.setattr(products, "SLAB", 4)
+        patch.setattr(products, "TILE", block_rows)
+        patch.setattr(storage, "CHUNK_CELLS", 64)
         patch.setattr(inversions, "SHORT", 4)
-        for module in (pair_sort, inversions, order_exact):
-            patch.setattr(module, "CHUNK", 16)
         if binned:
-            patch.setattr(order, "MAX_EXACT_PAIRS", 0)
+            patch.setattr(sizes, "SORT_UP_TO_ROWS", 0)
+            patch.setattr(bins, "FINE", bins.FINE if binned is True else bins.Resolution(*binned))
         yield

@@ -1,60 +1,95 @@
 """Parts of the engine whose faults would only cost time, or show only at sizes that the properties lack."""
 
 import threading
+from types import SimpleNamespace
 
 import joblib
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_samples
 
 from shadowcheck import measure
-from shadowcheck.measures import MEASURES, as_space, deferred, nearest, order_binned, parallel
+from shadowcheck.measures import MEASURES, as_space, nearest, parallel
+from shadowcheck.measures.bins import Bins
 from shadowcheck.measures.blocks import Block
 from shadowcheck.measures.curves import Curves
-from shadowcheck.measures.definition import Measure, define
+from shadowcheck.measures.definition import Measure, Setup, define
+from shadowcheck.measures.engine import evaluate
 from shadowcheck.measures.kernels import count_windows
-from shadowcheck.measures.order_binned import Bins
+from shadowcheck.measures.products import Screen
 from tests.oracles import brute_force
 from tests.routes import as_if_large
 
 X = np.random.default_rng(0).normal(size=(30, 4))
-LABELS = np.arange(30) % 2
+LABELS = np.arange(30) % 3
 
 
-def test_windows_are_counted_with_both_ends_inside():
-    squared = np.array([[1.0, 2, 2, 3, 5], [4, 4, 4, 0, 9]])
-    row, lows, highs = np.array([0, 0, 0, 1, 1]), np.array([2.0, 3, 0, 4, 9]), np.array([2.0, 5, 0.5, 8, 9])
-    below, upto = np.zeros((2, 5), np.intp)
-    count_windows(squared, row, lows, highs, below, upto)
-    assert (below.tolist(), upto.tolist()) == ([1, 3, 0, 1, 4], [3, 5, 0, 4, 5])
+def test_windows_are_counted_and_the_crowded_ones_listed():
+    squared = np.tile(np.float32(99), (2, 40))
+    squared[:, [0, 5, 31, 32, 39]] = [[1, 2, 2, 3, 5], [4, 4, 4, 0, 9]]
+    lows, highs = np.float32([[2, 3, 5, 4, 9], [2, 4, 5, 8, 9]])
+    below, crowded, listed = np.zeros(5, np.intp), np.zeros(5, bool), np.zeros(80, np.intp)
+    count = count_windows(squared, np.array([0, 3, 5]), lows, highs, below, crowded, listed)
+    assert (below.tolist(), crowded.tolist()) == ([1, 3, 4, 1, 4], [True, False, False, True, False])
+    assert sorted(listed[:count]) == [5, 31, 40, 45, 71]
 
 
 def test_rows_without_ties_are_ranked_without_sorting(monkeypatch):
-    monkeypatch.delattr(Block, "_rank_by_sorting")
-    with as_if_large():
+    monkeypatch.delattr(Block, "_rank_among")
+    with as_if_large(narrow=4):
         assert measure(X, X[:, :2], "continuity")["continuity"] == pytest.approx(
             brute_force(X, X[:, :2], 14)[0]["continuity"]
         )
 
 
-def test_a_chunk_of_several_tiles_is_packed_in_order(monkeypatch):
-    monkeypatch.setattr(deferred, "COMPILE_FROM_ROWS", 0)
-    points = np.random.default_rng(1).normal(size=(300, 3))
-    space = as_space(points)
-    np.testing.assert_allclose(space.distances([299])[0] * space.unit, squareform(pdist(points))[299])
+@pytest.mark.parametrize("columns", [7, 256, 700])
+@pytest.mark.parametrize("far", [1, 1e3, 1e17, 1e30])
+def test_the_screen_stays_within_its_limits(columns, far):
+    # Equal entries make the roundings of a sum lean the same way.
+    points = np.random.default_rng(columns).random((300, 1)) + np.arange(columns) % 2 / 3
+    points[::7] *= far
+    screen, exact = Screen(points), cdist(points, points, "sqeuclidean")
+    for rows in (np.arange(256), np.arange(256, 300), np.array([7, 3])):
+        with np.errstate(all="raise", under="ignore"):
+            rough = screen.squared(rows)
+        assert (screen.lowest(exact[rows], rows[:, None]) <= rough).all()
+        assert (rough <= screen.highest(exact[rows], rows[:, None])).all()
 
 
-@pytest.mark.parametrize(
-    ("n", "block", "task"),
-    [(1000, 640, 1000), (10_000, 64, 625), (100_000, 32, 300), (4_000_000, 4, 7), (10**8, 1, 1)],
-)
-def test_blocks_and_tasks_cover_the_rows_in_pieces_of_bounded_size(n, block, task):
-    rows = np.arange(min(n, 10_000))
-    for pieces, size in [(parallel.split_blocks(rows, n), block), (parallel.split_tasks(rows, n), task)]:
-        np.testing.assert_array_equal(np.concatenate(pieces), rows)
-        assert {len(piece) for piece in pieces[:-1] or pieces} == {size}
+def test_a_wide_product_is_not_repeated_for_its_mirror_image(monkeypatch):
+    tiles, multiply = [], Screen._tile
+    monkeypatch.setattr(Screen, "_tile", lambda *arguments: tiles.append(1) or multiply(*arguments))
+    screen = Screen(np.random.default_rng(0).normal(size=(1024, 300)))
+    for rows in np.split(np.arange(1024), 4):
+        screen.squared(rows)
+    assert len(tiles) == 4 * 5 / 2
+
+
+@pytest.mark.parametrize("name", ["neighborhood_hit", "knn_accuracy", "distance_consistency"])
+def test_a_measure_of_the_map_alone_computes_no_whole_row(monkeypatch, name):
+    monkeypatch.delattr(Block, "squared")
+    points = np.random.default_rng(0).normal(size=(2000, 9))
+    assert measure(points, points[:, :2], name, labels=points[:, 0] > 0)[name] > 0.9
+
+
+def test_neighbours_are_found_once(monkeypatch):
+    x, y = as_space(X), as_space(X[:, :2])
+    evaluate(Setup(x, [y], 3, remembered=7), ["stress"])
+    monkeypatch.delattr(Block, "shortlist")
+    for space in (x, y):
+        expected = np.argsort(cdist(space.data, space.data), axis=1)[:, 1:6]
+        np.testing.assert_array_equal(nearest(space.subset(np.arange(30)), 5)[0], expected)
+
+
+def test_tasks_cover_the_rows_in_whole_blocks_at_about_equal_cost():
+    rows = np.arange(10_000)
+    tasks = parallel.split_tasks(rows, 50, 10_000 - rows)
+    np.testing.assert_array_equal(np.concatenate([block for task in tasks for block in task]), rows)
+    costs = [sum((10_000 - block).sum() for block in task) for task in tasks]
+    assert len(tasks) == parallel.TASKS
+    assert np.ptp(costs) <= 2 * 50 * 10_000
 
 
 @pytest.mark.parametrize("sample", [None, 12])
@@ -65,19 +100,12 @@ def test_one_job_starts_no_thread(monkeypatch, sample):
         assert nearest(as_space(X), 1, n_jobs=1)[0].shape == (30, 1)
 
 
-def test_sorting_all_pairs_stays_in_this_process_under_any_back_end():
-    names = ["spearman", "kendall", "nonmetric_stress"]
-    expected = brute_force(X, X[:, :2], 14)[0]
-    with as_if_large(), joblib.parallel_config(backend="multiprocessing", n_jobs=2):
-        scores = measure(X, X[:, :2], names)
-    assert dict(scores) == pytest.approx({name: expected[name] for name in names})
-
-
 def test_a_class_that_may_span_bins_puts_them_in_doubt():
-    bins = Bins(as_space(X), np.arange(30), 4)
-    bins.width = 1
-    extremes = np.array([[0, 1], [3, 8], [9, 9], [np.inf, -np.inf], [10, 10], [11, 20], [22, 22], [30, 31.5]])
-    certain, first, last = bins.doubts(np.isfinite(extremes[:, 0]) * 5, extremes)
+    space = as_space(X)
+    bins = Bins(space, Setup(space, [space], 1, sample=5))
+    bins.space = SimpleNamespace(width=np.ones_like)
+    extremes = np.array([[0, 1], [3, 8], [9, 9], [np.inf, 0], [10, 10], [11, 20], [22, 22], [30, 31.5]])
+    certain, first, last = bins.doubts(np.column_stack([np.isfinite(extremes[:, 0]), np.zeros(8), extremes]))
     assert certain.tolist() == [True, False, False, False, False, True, False]
     assert (first.tolist(), last.tolist()) == ([0, 1, 1, 1, 1, 5, 6], [0, 4, 4, 4, 4, 5, 6])
 
@@ -87,22 +115,6 @@ def test_a_sampled_peak_may_lie_anywhere_within_a_standard_error():
     half = np.full(5, 0.5)  # a mean of 100 shares near a half has a standard error of at most 0.05
     assert Curves(half, half, lcmc, 100).at_peak(values) == (3, 2, 4)
     assert Curves(half, half, lcmc, None).at_peak(values) == (3, 3, 3)
-
-
-@pytest.mark.parametrize(
-    ("metric", "size"),
-    [
-        ("cityblock", 14),
-        ("chebyshev", 8),
-        ("canberra", 2),
-        ("hamming", 1),
-        ("cosine", 0.5**0.5),
-        ("correlation", 5),
-    ],
-)
-def test_each_metrics_width_follows_the_size_of_what_was_rounded(metric, size):
-    space = as_space([[6, 8], [1, 0], [0, 2]], metric)
-    assert space.width * space.unit == pytest.approx(size * (16 + 2**0.5) * 2.0**-52, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("metric", ["cosine", "sqeuclidean"])
@@ -137,17 +149,19 @@ def test_one_function_defines_a_measure():
 
 
 def test_a_class_of_one_has_a_silhouette_of_zero():
-    labels = np.append(LABELS[1:], 2)
+    labels = np.append(LABELS[1:], 3)
     np.testing.assert_allclose(
         measure(X, X, "silhouette", labels=labels).pointwise["silhouette"], silhouette_samples(X, labels)
     )
 
 
-def test_binned_values_ignore_a_shift_of_the_map(monkeypatch):
-    monkeypatch.setattr(order_binned, "PILOT_ROWS", 6)
-    with as_if_large(binned=True):
-        here, there = (measure(X, X[:, :2] + shift, "kendall", n_jobs=1) for shift in (0, 50))
-    assert here.interval["kendall"] == pytest.approx(there.interval["kendall"])
+def test_binned_values_ignore_row_order_and_rigid_motion():
+    moved = X[::-1] @ np.linalg.qr(X[:4]).Q + 50
+    with as_if_large(binned=(8, 2, 40)):
+        here, there = measure(X, X[:, :2], "kendall"), measure(moved, X[::-1, :2] - 7, "kendall")
+    assert [here["kendall"], *here.interval["kendall"]] == pytest.approx(
+        [there["kendall"], *there.interval["kendall"]]
+    )
 
 
 def test_every_core_works_by_default(monkeypatch):

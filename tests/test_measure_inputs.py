@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV
 
 from shadowcheck import InputError, measure, scorer
 from shadowcheck.measures import DEFAULT_MEASURES, METRICS, as_space
-from shadowcheck.measures.spaces import ALIASES, SET_METRICS
+from shadowcheck.measures.metrics import ALIASES, SET_METRICS
 from tests.oracles import brute_force
 from tests.routes import as_if_large
 

@@ -1,6 +1,7 @@
 """Threads, forks, Dask, progress and Ctrl-C."""
 
 import multiprocessing
+import re
 import signal
 import subprocess
 import sys
@@ -10,9 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from shadowcheck import measure, progress
-from shadowcheck.measures import engine
+from shadowcheck.measures import parallel, sweep
 
 X = np.random.default_rng(0).normal(size=(3000, 8))
 NAMES = ["stress", "trustworthiness", "density_l1"]
@@ -23,8 +25,15 @@ def scores(_=None, **options):
 
 
 def test_calls_from_several_threads_agree():
-    with ThreadPoolExecutor(4) as pool:
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
+        before = threadpool_info()
         assert list(pool.map(scores, range(4))) == [scores(n_jobs=1)] * 4
+        assert threadpool_info() == before  # BLAS has its threads back
+
+
+def test_a_back_end_that_cannot_stream_results_works():
+    with joblib.parallel_config(backend="multiprocessing", n_jobs=2):
+        assert scores() == scores(n_jobs=1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
@@ -37,10 +46,8 @@ def test_a_forked_child_agrees():
 
 @pytest.mark.parametrize(("setting", "n_jobs", "inline"), [(1, None, True), (2, None, False), (2, 1, True)])
 def test_the_users_joblib_setting_is_the_default(monkeypatch, setting, n_jobs, inline):
-    seen, gather = set(), engine._gather
-    monkeypatch.setattr(
-        engine, "_gather", lambda *task: seen.add(threading.current_thread()) or gather(*task)
-    )
+    seen, gather = set(), sweep._gather
+    monkeypatch.setattr(sweep, "_gather", lambda *task: seen.add(threading.current_thread()) or gather(*task))
     with joblib.parallel_config(n_jobs=setting):
         scores(n_jobs=n_jobs)
     assert (seen == {threading.current_thread()}) == inline
@@ -49,9 +56,13 @@ def test_the_users_joblib_setting_is_the_default(monkeypatch, setting, n_jobs, i
 def test_dask_workers_give_the_same_values_and_get_the_data_once(monkeypatch):
     from distributed import Client, LocalCluster, get_task_stream
 
-    names, copies, describe = ["stress", "trustworthiness", "spearman"], [], engine._Job.__reduce_ex__
+    names, copies, describe = (
+        ["stress", "trustworthiness", "spearman", "kendall"],
+        [],
+        sweep._Job.__reduce_ex__,
+    )
     expected = measure(X, X[:, :2], names)
-    monkeypatch.setattr(engine._Job, "__reduce_ex__", lambda *job: copies.append(1) or describe(*job))
+    monkeypatch.setattr(sweep._Job, "__reduce_ex__", lambda *job: copies.append(1) or describe(*job))
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
     with (
         LocalCluster(processes=True, **options) as cluster,
@@ -72,14 +83,41 @@ def test_long_work_shows_a_bar_only_to_a_watcher(monkeypatch, capsys):
         assert ("Counting" in shown.err, shown.out) == (watched == "1", "")
 
 
+def test_minutes_of_work_are_announced_even_to_a_log(monkeypatch, capsys):
+    clock = iter([0, 3])
+    monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
+    assert len(list(parallel.run(abs, range(901), n_jobs=1))) == 901
+    assert re.fullmatch(
+        r"Measuring will take about 45 more minute.* sample=1000 .*\n", capsys.readouterr().err
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
+def test_a_damaged_or_full_compile_cache_costs_only_time(tmp_path):
+    (tmp_path / "loop.py").write_text(
+        "from shadowcheck.measures.deferred import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n"
+    )
+
+    def run(before=""):
+        report = "print(loop.twice(21), bool(loop.twice.compiled.stats.cache_hits))"
+        program = f"import resource, loop; {before}{report}"
+        return subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
+
+    assert run("resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); ") == ["42", "False"]
+    assert run() == ["42", "False"]
+    for path in tmp_path.rglob("*.nb?"):
+        path.write_bytes(b"")
+    assert [run(), run(), run()] == [["42", "False"], ["42", "False"], ["42", "True"]]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_hours_of_work():
     program = """
 import signal, numpy as np, shadowcheck as sc
-from shadowcheck.measures import engine
+from shadowcheck.measures import parallel, sweep
 signal.signal(signal.SIGINT, signal.default_int_handler)
-gather = engine._gather
-engine._gather = lambda *task: print("working", flush=True) or gather(*task)
+gather = sweep._gather
+sweep._gather = lambda *task: print("working", flush=True) or gather(*task)
 X = np.random.default_rng(0).normal(size=(2_000_000, 2))
 sc.measure(X, X, "trustworthiness")
 """

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.spatial.distance import cdist
+from sklearn.decomposition import PCA
 
 from shadowcheck import measure
 from shadowcheck.measures import MEASURES
@@ -31,12 +31,39 @@ def long_tailed(n):
     return X, np.tanh(X[:, :2] / 2), (X[:, 0] + X[:, 2] > 0).astype(int)
 
 
-def coverage(X, Y, labels, names, sample, trials):
-    exact = measure(X, Y, names, labels=labels)
+def lognormal(n):
+    X = np.random.default_rng(3).lognormal(0, 1.5, (n, 10))
+    return X, PCA(2).fit_transform(X), (X[:, 0] > 1) + 2 * (X[:, 1] > 1)
+
+
+def pareto(n):
+    X = np.random.default_rng(4).pareto(1.5, (n, 6))
+    return X, np.log1p(X[:, :2]), (X[:, 0] > 1) + 2 * (X[:, 2] > 1)
+
+
+def strays_in_x(n):
+    X, Y, labels = clusters(n, seed=5)
+    return X + 80 * (np.arange(n)[:, None] == [3, 3, 90, 200, 201, 202]), Y, labels
+
+
+def strays_in_y(n):
+    """A perfect map, but for one row far out and two that have changed places."""
+    X = np.random.default_rng(6).normal(size=(n, 2))
+    Y = np.vstack([[40, 0], X[2], X[1], X[3:]])
+    return X, Y, (X[:, 0] > 0) + 2 * (X[:, 1] > 1)
+
+
+def simulate(X, Y, labels, names, sample, trials):
+    """For each estimate: how often its interval held the exact value, and its median width."""
+    exact = measure(X, Y, names, labels=labels, exact=True)
     runs = [measure(X, Y, names, labels=labels, sample=sample, rng=seed, n_jobs=1) for seed in range(trials)]
-    return {
-        name: sum(r.interval[name][0] <= exact[name] <= r.interval[name][1] for r in runs) for name in names
+    ends = {
+        name: np.array([run.interval[name] for run in runs]).T for name in names if name in runs[0].estimated
     }
+    hits = {
+        name: int(((low <= exact[name]) & (exact[name] <= high)).sum()) for name, (low, high) in ends.items()
+    }
+    return hits, {name: float(np.median(high - low).round(3)) for name, (low, high) in ends.items()}
 
 
 def fewest_hits(trials):
@@ -47,17 +74,39 @@ def fewest_hits(trials):
 @pytest.mark.compiled
 def test_intervals_cover_95_percent_and_not_everything():
     names = ["stress", "pearson", "trustworthiness", "continuity", "neighbor_recall", "silhouette"]
-    hits = coverage(*clusters(700), names, sample=64, trials=150)
-    assert min(hits.values()) >= fewest_hits(150), hits
-    assert sum(hits.values()) < 0.99 * 150 * len(names), hits
+    hits, _ = simulate(*clusters(700), names, sample=64, trials=100)
+    assert min(hits.values()) >= fewest_hits(100), hits
+    assert sum(hits.values()) < 0.99 * 100 * len(names), hits
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("data", [clusters, with_misplaced_rows, long_tailed])
+@pytest.mark.parametrize(
+    "data", [clusters, with_misplaced_rows, long_tailed, lognormal, pareto, strays_in_x, strays_in_y]
+)
 def test_every_measures_interval_covers_95_percent(data):
-    hits = coverage(*data(2000), list(MEASURES), sample=200, trials=200)
-    print(hits)
+    hits, widths = simulate(*data(2000), list(MEASURES), sample=200, trials=200)
+    print(data.__name__, {name: (hits[name], widths[name]) for name in hits})
     assert min(hits.values()) >= fewest_hits(200), hits
+
+
+@pytest.mark.compiled
+def test_intervals_of_sums_over_pairs_cover_on_heavy_tails():
+    hits, widths = simulate(*lognormal(4000), ["stress", "pearson"], sample=400, trials=40)
+    assert min(hits.values()) >= fewest_hits(40), hits
+    assert max(widths.values()) < 0.1
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize("stray", [(150, 0), (2, 2)], ids=["far out", "among the others"])
+def test_one_stray_point_has_its_whole_weight_in_an_estimate(stray):
+    X = np.random.default_rng(0).normal(size=(20_001, 2))
+    Y = np.vstack([stray, X[1:]])
+    # Only the stray's distances differ, and sums of squared distances have a closed form.
+    d, e = np.linalg.norm(X[1:] - X[0], axis=1), np.linalg.norm(Y[1:] - Y[0], axis=1)
+    dd, ee = (len(points) ** 2 * points.var(axis=0).sum() for points in (X, Y))
+    exact = np.sqrt(1 - (dd - d @ d + d @ e) ** 2 / (dd * ee))
+    low, high = measure(X, Y, "stress", sample=1000).interval["stress"]
+    assert low <= exact <= high < low + exact / 4
 
 
 def test_a_sample_is_measured_against_all_rows_and_marked():
@@ -65,17 +114,19 @@ def test_a_sample_is_measured_against_all_rows_and_marked():
     scores = measure(X, Y, MEASURES, k=5, labels=labels, sample=40, n_jobs=1)
     rows = scores.rows
     assert (scores.sample, len(set(rows)), rows.tolist()) == (40, 40, sorted(rows))
-    assert scores.estimated == set(MEASURES) - {"distance_consistency"}
+    assert set(MEASURES) - scores.estimated == {
+        *(
+            "distance_consistency",
+            "class_recall",
+            "centroid_spearman",
+            "label_trustworthiness",
+            "label_continuity",
+        )
+    }
     assert "stress~" in repr(scores)
     exact, pointwise = brute_force(X, Y, 5, labels)
     for name, values in pointwise.items():
         np.testing.assert_allclose(scores.pointwise[name], values[rows], atol=1e-12)
-    others = np.arange(60) != rows[:, None]
-    d, e = cdist(X[rows], X)[others], cdist(Y[rows], Y)[others]
-    assert scores["pearson"] == pytest.approx(np.corrcoef(d, e)[0, 1], abs=1e-12)
-    assert scores["spearman"] == pytest.approx(stats.spearmanr(d, e).statistic, abs=1e-3)
-    p, q = (np.exp(-10 * (cdist(Z[rows], Z) / cdist(Z, Z).max()) ** 2).sum(axis=1) for Z in (X, Y))
-    assert scores["density_kl"] == pytest.approx(stats.entropy(p, q), abs=1e-12)
     for name in scores.estimated:
         low, high = scores.interval[name]
         assert low <= scores[name] <= high

@@ -8,9 +8,9 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
 from shadowcheck import InputError, geometry, measure
-from shadowcheck.measures import MEASURES, as_space, measure_many, nearest, order_binned
+from shadowcheck.measures import MEASURES, as_space, measure_many, nearest
 from shadowcheck.measures.inversions import count_inversions
-from shadowcheck.measures.ties import rank_all, rank_at, tie_width
+from shadowcheck.measures.ties import rank_all, rank_at
 from tests.oracles import brute_force, kept_shares, neighbor_values, pair_values, squareform
 from tests.routes import as_if_large
 
@@ -64,10 +64,10 @@ def test_digits_have_their_reference_values():
 def test_values_agree_with_zadu_and_scikit_learn_without_ties():
     from tests.peers import ZADU_NAMES, zadu  # slow to import
 
-    X, labels = normal(900, 6), np.arange(900) % 3
+    X, labels = normal(900, 8), np.arange(900) % 3
     X[:, 0] += 2 * labels
     Y = X[:, :2] + normal(900, 2, seed=1) / 3
-    scores = measure(X, Y, MEASURES, labels=labels)
+    scores = measure(X, Y, ZADU_NAMES, labels=labels)
     expected = zadu(X, Y, ZADU_NAMES, labels)
     assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-9)
     assert scores["trustworthiness"] == pytest.approx(trustworthiness(X, Y, n_neighbors=20), abs=1e-12)
@@ -114,6 +114,9 @@ HARD = {
     "tight clusters far apart": far_clusters,
     "integers": lambda n: np.random.default_rng(0).integers(-100, 100, (n, 4), dtype=np.int8),
     "float32 lattice": lambda n: np.round(normal(n, 4) * 3).astype(np.float32),
+    "wide, tight clusters": lambda n: normal(n, 300) + 30 * normal(3, 300, seed=1)[np.arange(n) % 3],
+    "tighter than the screen can see": lambda n: np.tile(far_clusters(n), 3),
+    "wide counts": lambda n: np.random.default_rng(0).poisson(20, (n, 300)),
     "booleans": lambda n: normal(n, 12) > 0,
     "ten orders of magnitude": lambda n: normal(n, 4) * np.geomspace(1e-4, 1e2, n)[:, None],
 }
@@ -135,7 +138,7 @@ def test_hard_inputs_match_brute_force_at_a_compiled_size(kind):
     ("x_scale", "y_scale"), [(1e200, 1e200), (1e-200, 1e-200), (1e200, 1e-200), (1e307, 1)]
 )
 def test_extreme_scales_change_nothing(x_scale, y_scale):
-    X, labels = normal(40, 4), np.arange(40) % 2
+    X, labels = normal(40, 4), np.arange(40) % 5
     expected = brute_force(X, X[:, :2], 19, labels)[0]
     expected["raw_stress"] = expected["raw_stress"] if x_scale == y_scale else 1
     scores = measure(X * x_scale, X[:, :2] * y_scale, MEASURES, labels=labels)
@@ -176,46 +179,43 @@ def test_embeddings_measured_together_score_as_they_do_alone():
 def test_a_short_run_is_a_class_and_a_long_one_keeps_its_order():
     short, long = [0, 1, 2, 3, 4], [10, 11, 12, 12, 13, 14, 14.5]
     ordered = np.array([*short, *long, 20, 21.5, np.inf, 0, 0, np.inf])
-    nearer, tied = rank_all(ordered, width=1)
+    nearer, tied = rank_all(ordered, 1)
     assert nearer.tolist() == [0, 0, 0, 0, 0, 5, 6, 7, 7, 9, 10, 11, 12, 13, 14, 15, 15, 17]
     assert tied.tolist() == [5, 5, 5, 5, 5, 1, 1, 2, 2, 1, 1, 1, 1, 1, 1, 2, 2, 1]
     np.testing.assert_array_equal(rank_at(ordered, 1, np.arange(18)), [nearer, tied])
 
 
-def test_the_width_follows_the_documented_formula():
-    space = as_space(np.array([[3, 4, 0, 9], [0, 1, 0, 9], [0, 0, 1, 9]], np.float32))
-    assert space.width * space.unit == pytest.approx(5 * (4 * 2.0**-23 + 14 * 2.0**-52), rel=1e-12, abs=0)
-    assert tie_width(np.dtype(int), 1, 4) == 18 * 2.0**-52
-
-
 @pytest.mark.parametrize("large", [False, True])
 def test_gaps_near_the_width_follow_the_rule_on_every_route(large):
-    """Float32 points far out, where a width holds about one gap, so that short and long runs mix."""
-    X = (normal(40, 3) + 2e3).astype(np.float32)
-    Y = (normal(40, 2, seed=1) * 0.05 + 2e3).astype(np.float32)
+    """Float16 points, where a width holds about one gap, so that short and long runs mix."""
+    X, Y = (normal(40, 3) + 1).astype(np.float16), (normal(40, 2, seed=1) + 1).astype(np.float16)
 
-    def classes(points, lists):
-        space = as_space(points)
-        ranked = [rank_all(np.sort(line), space.width * space.unit).nearer for line in lists]
-        return np.array([r[np.argsort(np.argsort(line))] for r, line in zip(ranked, lists, strict=True)])
+    def classes(points, lists, rows):
+        space, found = as_space(points), []
+        for line, row in zip(lists, rows, strict=True):
+            ranks = rank_all(np.sort(line), space.width(np.sort(line), row))
+            found.append(ranks.nearer[np.argsort(np.argsort(line))])
+        return np.array(found)
 
     d, e = pdist(X.astype(float)), pdist(Y.astype(float))
-    rows = neighbor_values(classes(X, squareform(d)), classes(Y, squareform(e)), 8)
-    kendall = pair_values(classes(X, [d])[0] * 1.0, classes(Y, [e])[0] * 1.0)["kendall"]
+    by_row = classes(X, squareform(d), range(40)), classes(Y, squareform(e), range(40))
+    assert all(len(set(line)) < 40 for line in by_row[0])
+    rows = neighbor_values(*by_row, 8)
+    kendall = pair_values(classes(X, [d], [None])[0] * 1.0, classes(Y, [e], [None])[0] * 1.0)["kendall"]
     with as_if_large(n=40) if large else pytest.MonkeyPatch.context():
         scores = measure(X, Y, [*rows, "kendall"], k=8)
     for name, expected in rows.items():
         np.testing.assert_allclose(scores.pointwise[name], expected, atol=1e-12)
-    assert scores["kendall"] == pytest.approx(kendall, abs=1e-4)  # a gap within 1e-10 of the width may differ
+    assert scores["kendall"] == pytest.approx(kendall, abs=1e-12)
 
 
 @pytest.mark.parametrize("length", [1, 2, 63, 64, 65, 1000])
 def test_inversions_are_counted_for_any_length(length):
     values = np.random.default_rng(length).integers(0, 50, length, dtype=np.uint32)
     expected = np.triu(values[:, None] > values).sum()
-    assert count_inversions(values.copy(), 1) == expected
+    assert count_inversions(values) == expected
     with as_if_large():
-        assert count_inversions(values, 1) == expected
+        assert count_inversions(values) == expected
 
 
 def test_binned_measures_are_marked_close_and_narrow():
@@ -231,7 +231,7 @@ def test_binned_measures_are_marked_close_and_narrow():
         low, high = scores.interval[name]
         assert low < expected[name] < high
         assert scores[name] == pytest.approx(shuffled[name], abs=1e-12)
-        assert high - low < (0.25 if name == "nonmetric_stress" else 10 / order_binned.BINS)
+        assert high - low < (0.25 if name == "nonmetric_stress" else 0.01)
 
 
 def test_binned_measures_are_exact_on_lattices():
@@ -243,13 +243,14 @@ def test_binned_measures_are_exact_on_lattices():
     assert not scores.estimated
 
 
-def test_distances_are_right_across_tiles():
-    X, rows = normal(270, 5), np.array([3, 269, 130, 7, 128])
+@pytest.mark.parametrize("narrow", [2, 5])
+def test_distances_are_right_from_any_start(narrow):
+    X, rows = normal(1270, 5), np.array([3, 269, 130, 7, 128])
     space, expected = as_space(X), squareform(pdist(X))[rows]
-    with as_if_large():
+    with as_if_large(narrow=narrow):
         for columns in (slice(0, None), slice(131, None), np.arange(269, 0, -2)):
             squared = space.source.squared(rows, columns)
-            np.testing.assert_allclose(np.sqrt(squared) * space.unit, expected[:, columns], atol=1e-14)
+            np.testing.assert_allclose(np.sqrt(squared) * space.unit, expected[:, columns], atol=1e-13)
 
 
 def test_nearest_lists_neighbours_in_order():

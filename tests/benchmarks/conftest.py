@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 
 import pytest
 
@@ -38,6 +38,7 @@ def race(benchmark, note):
     """Time `ours` and each of `peers` (name -> call), warm and best of three. Returns all their results."""
 
     def run(ours, peers=None, target=""):
+        sleep(0.3)  # the last peer's threads spin for a while
         timed(ours)
         result, _, memory = timed(ours)
         benchmark.pedantic(ours, rounds=ROUNDS)

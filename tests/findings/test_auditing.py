@@ -165,7 +165,7 @@ def test_a_large_input_is_estimated_yet_collapse_is_sought_in_every_row():
 
 
 def test_exact_uses_every_row(result, monkeypatch):
-    monkeypatch.setattr(running, "ALL_ROWS", 100)
+    monkeypatch.setattr(running, "AUDIT_ALL_ROWS", 100)
     monkeypatch.setattr(running, "QUERIES", (50, 50))
     monkeypatch.setattr(evidence, "FINE_ROWS", 200)
     assert audit(X, BROKEN, names="stress").scores.sample == 50

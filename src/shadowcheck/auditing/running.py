@@ -14,12 +14,12 @@ from shadowcheck.findings.evidence import Data, Map
 from shadowcheck.measures import DEFAULT_MEASURES, Scores
 from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
 from shadowcheck.measures.measuring import Options, check_measures, check_options
+from shadowcheck.measures.sizes import AUDIT_ALL_ROWS
 from shadowcheck.recording import record
 from shadowcheck.validation import Array, as_dense, check_size
 
 LABEL_MEASURES = ("neighborhood_hit", "class_trustworthiness", "class_continuity")
 RELIABILITY = "neighbor_recall"
-ALL_ROWS = 20_000
 QUERY_DISTANCES = 1_000_000_000
 QUERIES = (200, 2_000)
 
@@ -137,12 +137,10 @@ def _options(
     n = data.x.n
     if data.x.is_point:
         raise InputError(f"All {n} rows of X coincide, so there is nothing for a map to keep. Check X.")
-    if exact and sample is not None:
-        raise InputError(f"exact uses every row, but sample is {sample!r}. Pass only one of them.")
-    if not exact and sample is None and n > ALL_ROWS:
+    if not exact and sample is None and n > AUDIT_ALL_ROWS:
         sample = int(np.clip(QUERY_DISTANCES // n, *QUERIES))
     names = check_measures(default_names(len(data.labels) > 0) if names is None else names)
-    return check_options(data, names, k, sample, rng, n_jobs)
+    return check_options(data, names, k, sample, exact, rng, n_jobs)
 
 
 def _audit_all(data: Dataset, options: Options, exact: bool) -> Comparison:

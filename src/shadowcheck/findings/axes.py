@@ -79,7 +79,7 @@ def _gaps(columns: Columns) -> Array:
 
 def zero_variance(view: Map) -> Finding | Check:
     # A reducer's dead axis holds rounding noise, which looks like signal when judged by its own size.
-    alive = np.ptp(view.coordinates(slice(None)), axis=0) > view.resolution
+    alive = np.ptp(view.coordinates(slice(None)), axis=0) > np.median(view.resolutions)
     tables = {"Y": Columns(view.points * alive, view.data.seed)}
     if view.data.columns is not None:
         tables["X"] = view.data.columns

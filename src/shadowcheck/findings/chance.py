@@ -22,7 +22,7 @@ def no_better_than_chance(view: Map) -> Finding | Check:
     data = view.data
     if data.x.n < FEWEST_ROWS:
         return Check(CODE, "not_applicable", f"under {FEWEST_ROWS} rows, a shuffle may do well by luck")
-    if np.ptp(squareform(data.probed, checks=False)) <= data.x.width:
+    if np.ptp(squareform(data.probed, checks=False)) <= data.x.width(data.probed.max()):
         return Check(CODE, "not_applicable", "the distances in X are all equal, so every row order is alike")
     rng = np.random.default_rng(data.seed)
     if view.y.is_point or not (_keeps_neighbours(view) or _keeps_distances(view, rng)):

@@ -67,6 +67,6 @@ class Map:
         return self.points[rows] / self.y.unit - self.points[0] / self.y.unit
 
     @lazy
-    def resolution(self) -> float:
-        """Positions closer than this are one position."""
-        return max(self.y.width, RESOLUTION * float(np.median(self.probed)))
+    def resolutions(self) -> Array:
+        """For each row, positions closer than this are one position."""
+        return np.maximum(self.y.width(rows=np.arange(self.y.n)), RESOLUTION * np.median(self.probed))

@@ -54,7 +54,7 @@ class Graph:
     def __init__(self, space: Space, n_jobs: int | None) -> None:
         self.space, self.n, self.n_jobs = space, space.n, n_jobs
         self.neighbours, self.lengths = nearest(space, min(NEIGHBOURS, space.n - 1), n_jobs=n_jobs)
-        self.radius = self.lengths[:, -1] + space.width
+        self.radius = self.lengths[:, -1] + space.width()
 
     def usual(self, values: Array) -> Array:
         """The median of `values` around each row, so that a stray row cannot set its own standard."""
@@ -105,7 +105,7 @@ class Sites(Graph):
         self.sample = len(examined) if len(examined) < x.n else None
         while True:
             super().__init__(x.subset(self.rows), n_jobs)
-            merged = pieces(links(self.neighbours, self.lengths <= x.width))
+            merged = pieces(links(self.neighbours, self.lengths <= x.width()))
             firsts = np.unique(merged, return_index=True)[1]
             self.distinct = len(firsts)
             if self.distinct in (1, self.n):

@@ -34,7 +34,7 @@ class Loops:
         near, lengths = graph.neighbours, graph.lengths
         if dimension == 1:  # a random gap breaks a curve long before it punctures a sheet
             near, lengths = nearest(graph.space, min(CURVE_NEIGHBOURS, graph.n // 8), n_jobs=graph.n_jobs)
-        radius = lengths[:, -1] + graph.space.width + np.finfo(np.float32).tiny
+        radius = lengths[:, -1] + graph.space.width() + np.finfo(np.float32).tiny
         # One-sided edges jump between the layers of a sheet, but without them a solid is a sponge.
         mutual = (lengths <= radius[near]) | (dimension > 2)
         usual = graph.usual(radius)

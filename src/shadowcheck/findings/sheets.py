@@ -28,9 +28,9 @@ def stretches(source: Graph, target: Graph) -> tuple[Array, Array]:
     before, after = (source.usual(np.median(edges, axis=1)) for edges in (lengths, drawn))
     # Where the map shrinks almost to nothing, an ordinary edge would look many times too long.
     after = np.maximum(after, before * np.median(after / before) / 2)
-    before = np.minimum(before[:, None], before[near]) + source.space.width
-    after = np.maximum(after[:, None], after[near]) + target.space.width + np.finfo(np.float32).tiny
-    mutual = lengths <= lengths[near, -1] + source.space.width
+    before = np.minimum(before[:, None], before[near]) + source.space.width()
+    after = np.maximum(after[:, None], after[near]) + target.space.width() + np.finfo(np.float32).tiny
+    mutual = lengths <= lengths[near, -1] + source.space.width()
     if source.dimension == 1:  # no short edge crosses a random gap in a curve, so long ones must count
         return mutual * drawn / after / np.maximum(1, lengths / before), mutual
     return (mutual & (lengths <= 2 * before)) * drawn / after, lengths <= before

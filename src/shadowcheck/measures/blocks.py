@@ -1,20 +1,22 @@
 """Distances from a few query rows, and the ranks within them that measures share."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from shadowcheck.measures import deferred
-from shadowcheck.measures.deferred import lazy
+from shadowcheck.measures.deferred import compiles, lazy
+from shadowcheck.measures.euclidean import Dense
 from shadowcheck.measures.kernels import count_windows, list_roots
-from shadowcheck.measures.parallel import run, split_blocks, split_tasks
+from shadowcheck.measures.products import Screen
 from shadowcheck.measures.spaces import Space
-from shadowcheck.measures.ties import REACH, Ranks, rank_all, rank_at, spread
-from shadowcheck.validation import Array, check_integer
+from shadowcheck.measures.ties import REACH, Ranks, ranges, rank_all, rank_at
+from shadowcheck.validation import Array
 
-SEPARATOR = np.array([np.inf])
-MOST_COUNTED = 100  # past this many targets a row, sorting is quicker than counting
+MOST_COUNTED = 150  # past this many targets a row, sorting is quicker than counting
+TREE_SHARE = 64  # a tree beats a scan until it is asked for one point in this many
 
 
 class Near(NamedTuple):
@@ -26,48 +28,41 @@ class Near(NamedTuple):
 
 
 class Block:
-    """From `rows` to the points from `first` on. `each_once` is set when all rows will take their turn."""
+    """From `rows` to every point. At least `listed` nearest points are found, and at least `k`."""
 
-    def __init__(self, space: Space, rows: Array, k: int = 1, first: int = 0, each_once: bool = True) -> None:
-        self.space, self.rows, self.k, self.first, self.each_once = space, rows, k, first, each_once
-        self.itself = (np.arange(len(rows)), rows - first)
+    def __init__(self, space: Space, rows: Array, k: int = 1, listed: int = 0) -> None:
+        self.space, self.rows, self.k, self.listed = space, rows, k, max(k, listed)
+        self.itself = (np.arange(len(rows)), rows)
 
     @lazy
     def squared(self) -> Array:
         """Squared distances. A row is infinitely far from itself, so that it is never its own neighbour."""
-        squared = self.space.source.squared(self.rows, slice(self.first, None))
+        squared = self.space.source.squared(self.rows, slice(0, None))
         squared[self.itself] = np.inf
         return squared
 
     @lazy
-    def pairs(self) -> Array:
-        """The distances of this block's pairs, as one list."""
-        own, ends = self.itself[1], np.full(len(self.rows), self.squared.shape[1])
-        later = int((ends - own - 1).sum())
-        pairs = np.empty(later if self.each_once else later + own.sum())
-        fill = list_roots if self.space.n >= deferred.COMPILE_FROM_ROWS else list_roots.plain
-        fill(self.squared, own + 1, ends, pairs)
-        if not self.each_once:
-            fill(self.squared, np.zeros_like(own), own, pairs[later:])
+    def later_pairs(self) -> Array:
+        """The distances from each row to the rows after it, as one list. The rows must be consecutive."""
+        skip = 0 if "squared" in vars(self) else int(self.rows[0])
+        squared = self.space.source.squared(self.rows, slice(skip, None)) if skip else self.squared
+        starts, stops = self.rows - skip + 1, np.full(len(self.rows), squared.shape[1])
+        pairs = np.empty((stops - starts).sum())
+        (list_roots if compiles(self.space.n) else list_roots.plain)(squared, starts, stops, pairs)
         return pairs
+
+    def all_pairs(self, row: int) -> Array:
+        """The distances from one row of the block to every other row."""
+        return np.sqrt(np.delete(self.squared[row], self.rows[row]))
 
     @lazy
     def shortlist(self) -> tuple[Array, Array]:
-        """Each row's nearest k and all that could tie with them: columns, and distances padded with inf."""
-        count, n = self.squared.shape
-        # The k-th least of the minima of many lanes is a tight bound on the k-th least of all.
-        lanes = min(n, max(4 * isqrt(n), 8 * self.k))
-        minima = self.squared[:, : n - n % lanes].reshape(count, -1, lanes).min(axis=1)
-        limits = self._beyond(np.partition(minima, self.k - 1, axis=1)[:, self.k - 1], REACH)
-        found = np.flatnonzero(self.squared <= limits[:, None])
-        row = found // n
-        sizes = np.bincount(row, minlength=count)
-        slot = spread(np.zeros_like(sizes), sizes)
-        distances = np.full((count, sizes.max() + 1), np.inf)
-        columns = np.zeros(distances.shape, np.intp)
-        distances[row, slot], columns[row, slot] = np.sqrt(self.squared.take(found)), found - row * n
-        order = (np.arange(count)[:, None], np.argsort(distances, axis=1, kind="stable"))
-        return columns[order], distances[order]
+        """Each row's nearest points and all that could tie with them: columns, and distances up to inf."""
+        for columns, distances in self._nearest_lists():
+            if (distances[:, -1] > self._reach(distances[:, self.listed - 1])).all():
+                distances[:, -1] = np.inf
+                return columns, distances
+        return self._scanned_shortlist()
 
     @lazy
     def near(self) -> Near:
@@ -85,50 +80,112 @@ class Block:
         return ranks
 
     def ranks_of(self, row: Array, column: Array) -> Ranks:
-        """The ranks of some points, listed by row. One with nothing within a width is ranked by counting."""
-        targets = self.squared[row, column]
-        nearer, upto, tied = np.zeros_like(row), np.zeros_like(row), np.ones_like(row)
-        if self.space.n >= deferred.COMPILE_FROM_ROWS and len(row) <= MOST_COUNTED * len(self.rows):
-            count_windows(
-                self.squared, row, self._beyond(targets, -1), self._beyond(targets, 1), nearer, upto
-            )
-        crowded = np.flatnonzero(upto - nearer != 1)
-        if len(crowded):
-            nearer[crowded], tied[crowded] = self._rank_by_sorting(row[crowded], targets[crowded])
+        """The ranks of some points, listed by row.
+
+        Points that are surely nearer than a target are only counted. Those that might tie with it, or that
+        the screen might have misplaced, are sorted by their exact distances.
+        """
+        n, count = self.space.n, len(self.rows)
+        if not compiles(n) or len(row) > MOST_COUNTED * count:
+            targets, limits = self.squared[row, column], np.zeros(count)
+            np.maximum.at(limits, row, targets)
+            limits = self._reach(np.sqrt(limits)) ** 2
+            listed = np.flatnonzero(self.squared <= limits[:, None])
+            return self._rank_among(listed // n, self.squared.take(listed), row, targets)
+
+        targets = self._exact(row, column)
+        lows, highs = self._windows(targets, self.rows[row])
+        nearer, tied, crowded = np.empty_like(row), np.ones_like(row), np.empty(len(row), bool)
+        starts, listed = np.searchsorted(row, np.arange(count + 1)), np.empty(count * n, np.intp)
+        listed = listed[: count_windows(self._rough, starts, lows, highs, nearer, crowded, listed)]
+        if len(listed):
+            lines, columns = np.divmod(listed, n)
+            among = self._rank_among(lines, self._exact(lines, columns), row[crowded], targets[crowded])
+            nearer[crowded] += among.nearer
+            tied[crowded] = among.tied
         return Ranks(nearer, tied)
 
-    def _rank_by_sorting(self, row: Array, targets: Array) -> Ranks:
-        lines, firsts, counts = np.unique(row, return_index=True, return_counts=True)
-        limits = self._beyond(np.maximum.reduceat(targets, firsts), REACH)
-        lists, positions = [], []
-        for line, limit, wanted in zip(lines, limits, np.split(targets, firsts[1:]), strict=True):
-            ordered = np.compress(self.squared[line] <= limit, self.squared[line])
-            ordered.sort()
-            lists += [ordered, SEPARATOR]
-            positions.append(ordered.searchsorted(wanted))
-        starts = np.repeat(np.cumsum([0] + [len(ordered) + 1 for ordered in lists[:-2:2]]), counts)
-        ranks = rank_at(np.sqrt(np.concatenate(lists)), self.space.width, np.concatenate(positions) + starts)
-        return Ranks(ranks.nearer - starts, ranks.tied)
+    @lazy
+    def _screen(self) -> Screen | None:
+        return self.space.source.screen if isinstance(self.space.source, Dense) else None
+
+    @lazy
+    def _rough(self) -> Array:
+        """The screen's squared distances, or the exact ones where there is no screen."""
+        if self._screen is None:
+            return self.squared
+        rough = self._screen.squared(self.rows)
+        rough[self.itself] = np.inf
+        return rough
+
+    def _exact(self, row: Array, column: Array) -> Array:
+        if self._screen is None:
+            return self.squared[row, column]
+        first = self.rows[row]
+        return np.where(first == column, np.inf, self.space.source.paired(first, column))
+
+    def _windows(self, squared: Array, rows: Array) -> tuple[Array, Array]:
+        """The rough values, in float32, between which lies all that could tie with each exact one."""
+        distances = np.sqrt(squared)
+        reach = REACH * self.space.width(distances, rows)
+        lows, highs = np.maximum(distances - reach, 0) ** 2, (distances + reach) ** 2
+        if self._screen is not None:
+            lows, highs = self._screen.lowest(lows, rows), self._screen.highest(highs, rows)
+        with np.errstate(over="ignore"):
+            return lows.astype(np.float32), highs.astype(np.float32)
+
+    def _nearest_lists(self) -> Iterator[tuple[Array, Array]]:
+        """Ever longer lists of each row's nearest points, as far as they can be had without a scan."""
+        known, source, count = self.space.known, self.space.source, self.listed + 4
+        if known and known[0].shape[1] > self.listed:
+            yield known[0][self.rows], known[1][self.rows]
+        while isinstance(source, Dense) and source.is_narrow and count * TREE_SHARE < self.space.n:
+            distances, columns = source.tree.query(source.points[self.rows], count)
+            # Among its duplicates, a row need not come first.
+            yield np.where(columns == self.rows[:, None], columns[:, :1], columns)[:, 1:], distances[:, 1:]
+            count *= 4
+
+    def _scanned_shortlist(self) -> tuple[Array, Array]:
+        count, n = self._rough.shape
+        # The k-th least of the minima of many lanes is a tight bound on the k-th least of all.
+        lanes = min(n, max(4 * isqrt(n), 8 * self.listed))
+        minima = self._rough[:, : n - n % lanes].reshape(count, -1, lanes).min(axis=1)
+        limits = np.partition(minima, self.listed - 1, axis=1)[:, self.listed - 1]
+        if self._screen is None:
+            limits = self._reach(np.sqrt(limits)) ** 2
+        else:
+            limits = self._reach(np.sqrt(self._screen.highest(limits, self.rows))) ** 2
+            limits = self._screen.highest(limits, self.rows).astype(np.float32)
+        row, column = np.divmod(np.flatnonzero(self._rough <= limits[:, None]), n)
+
+        sizes = np.bincount(row, minlength=count)
+        slot, distances = ranges(0, sizes), np.full((count, sizes.max() + 1), np.inf)
+        columns = np.zeros(distances.shape, np.intp)
+        distances[row, slot], columns[row, slot] = np.sqrt(self._exact(row, column)), column
+        order = (np.arange(count)[:, None], np.argsort(distances, axis=1))
+        return columns[order], distances[order]
+
+    def _rank_among(self, lines: Array, squared: Array, row: Array, targets: Array) -> Ranks:
+        """The ranks of the targets of each `row` among the entries of its line. Both are listed by row."""
+        count = len(self.rows)
+        sizes = np.bincount(lines, minlength=count) + 1  # each line ends in an infinity
+        starts, ordered = np.append(0, np.cumsum(sizes)), np.full(sizes.sum(), np.inf)
+        ordered[np.arange(len(lines)) + lines] = squared
+        positions = np.empty_like(row)
+        for line, (first, last) in enumerate(pairwise(np.searchsorted(row, np.arange(count + 1)).tolist())):
+            if first < last:
+                entries = ordered[starts[line] : starts[line + 1]]
+                entries.sort()
+                positions[first:last] = entries.searchsorted(targets[first:last])
+        ordered = np.sqrt(ordered)
+        ranks = rank_at(ordered, self.space.width(ordered, self.rows.repeat(sizes)), positions + starts[row])
+        return Ranks(ranks.nearer - starts[row], ranks.tied)
 
     def _rank_lines(self, ordered: Array) -> Ranks:
-        nearer, tied = (part.reshape(ordered.shape) for part in rank_all(ordered.ravel(), self.space.width))
+        widths = self.space.width(ordered, self.rows[:, None])
+        nearer, tied = (part.reshape(ordered.shape) for part in rank_all(ordered.ravel(), widths.ravel()))
         return Ranks(nearer - np.arange(0, ordered.size, ordered.shape[1])[:, None], tied)
 
-    def _beyond(self, squared: Array, widths: int) -> Array:
-        return np.maximum(np.sqrt(squared) + widths * self.space.width, 0) ** 2
-
-
-def nearest(
-    space: Space, k: int, rows: Array | None = None, *, n_jobs: int | None = None
-) -> tuple[Array, Array]:
-    """The k nearest other rows of each of `rows` (default: all), and their distances, nearest first."""
-    check_integer(k, "k", 1, space.n - 1)
-    tasks = split_tasks(np.arange(space.n) if rows is None else np.asarray(rows), space.n)
-    parts = [part for task in run(_nearest_in_task, tasks, space, k, n_jobs=n_jobs) for part in task]
-    columns, distances = zip(*parts, strict=True)
-    return np.concatenate(columns), np.concatenate(distances)
-
-
-def _nearest_in_task(task: Array, space: Space, k: int) -> list[list[Array]]:
-    blocks = (Block(space, rows, k) for rows in split_blocks(task, space.n))
-    return [[part[:, :k].copy() for part in block.shortlist] for block in blocks]
+    def _reach(self, distances: Array) -> Array:
+        """For one distance from each row, the furthest that could tie with it."""
+        return distances + REACH * self.space.width(distances, self.rows)

@@ -1,18 +1,32 @@
 """Measures of how the map treats labelled classes."""
 
-from typing import Any
-
 import numpy as np
-from scipy import sparse
-from scipy.spatial.distance import cdist
 
-from shadowcheck.measures.definition import Statistic, View, define
+from shadowcheck.measures.definition import View, define
 from shadowcheck.measures.neighbors import intrusion_score
-from shadowcheck.measures.sources import Coordinates, chunks
 from shadowcheck.validation import Array
 
+TIED_VOTES = 1e-9  # sums of shares that differ by less are equal but for rounding
 
-@define(needs_labels=True)
+
+@define(reads="map neighbors", needs_labels=True)
+def knn_accuracy(view: View) -> Array:
+    """The share of points whose neighbours in the map vote for their label."""
+    (row, column, ranks), count = view.y.near, len(view.y.rows)
+    ballots, ballot = np.unique(row * view.n + view.labels[column], return_inverse=True)
+    votes, (voter, label), most = (
+        np.bincount(ballot, ranks.weight(view.k)),
+        np.divmod(ballots, view.n),
+        np.zeros(count),
+    )
+    np.maximum.at(most, voter, votes)
+    wins = votes > most[voter] - TIED_VOTES  # labels that tie for most votes share the credit
+    return view.sum_by_row(voter, wins & (label == view.labels[view.y.rows[voter]])) / view.sum_by_row(
+        voter, wins
+    )
+
+
+@define(reads="map neighbors", needs_labels=True)
 def neighborhood_hit(view: View) -> Array:
     """The share of a point's neighbours in the map that have its label."""
     row, column, ranks = view.y.near
@@ -43,36 +57,8 @@ def silhouette(view: View) -> Array:
     within = sums[own] / np.maximum(sizes[own[1]] - 1, 1)
     sums[own] = np.inf
     between = (sums / sizes).min(axis=1)
-    decided = (sizes[own[1]] > 1) & (np.abs(between - within) > view.y.space.width)
+    decided = (sizes[own[1]] > 1) & (np.abs(between - within) > view.y.space.width(between, view.y.rows))
     return np.divide(between - within, np.maximum(within, between), np.zeros(len(within)), where=decided)
-
-
-class NearestCentroid(Statistic):
-    """Whether each row is nearest to its own class's centroid. Centroids that tie share the credit."""
-
-    reads = "nothing"
-
-    def summarise(self, total: Any) -> Array:
-        source, labels, n = self.y.source, self.setup.labels, self.y.n
-        assert isinstance(source, Coordinates)
-        members = sparse.csc_array((1 / np.bincount(labels)[labels], labels, np.arange(n + 1)))
-        parts, origin = chunks(n, max(members.shape[0], len(source.scale))), source.dense(slice(0, 1))
-        centroids = sum(members[:, part] @ (source.dense(part) - origin) for part in parts)
-        credits = []
-        for part in parts:
-            distances = cdist(centroids, source.dense(part) - origin)
-            best = distances <= distances.min(axis=0) + self.y.width
-            credits.append(best[labels[part], np.arange(best.shape[1])] / best.sum(axis=0))
-        return np.concatenate(credits)
-
-    def pointwise(self, summary: Array) -> Array:
-        return summary[self.setup.rows]
-
-
-@define(NearestCentroid, needs_labels=True)
-def distance_consistency(credits: Array) -> float:
-    """The share of points that are nearest to their own class's centroid in the map."""
-    return credits.mean()
 
 
 def _same_class(view: View, row: Array, column: Array) -> Array:

@@ -1,12 +1,13 @@
 """Work put off until first use: attributes, and the compiling of kernels."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from pickle import UnpicklingError
 from typing import Any, Generic, TypeVar
 
-Value = TypeVar("Value")
+from shadowcheck.measures import sizes
 
-# Smaller inputs take NumPy and SciPy routes, which finish before a compiler would have loaded.
-COMPILE_FROM_ROWS = 800
+Value = TypeVar("Value")
 
 
 class lazy(Generic[Value]):
@@ -24,21 +25,34 @@ class lazy(Generic[Value]):
         return instance.__dict__.setdefault(self.name, self.compute(instance))
 
 
+def compiles(n: int) -> bool:
+    """Whether so many rows are worth loading the compiler for."""
+    return n >= sizes.COMPILE_FROM_ROWS
+
+
 class kernel:
     """A serial loop that Numba compiles at its first call, and that releases the GIL."""
 
     def __init__(self, plain: Callable[..., Any]) -> None:
         self.plain = plain
 
-    @lazy
-    def compiled(self) -> Callable[..., Any]:
+    def _compile(self, cache: bool) -> Any:
         import numba
 
-        options: dict[str, Any] = {"nogil": True, "fastmath": {"contract", "reassoc"}}
+        return numba.njit(self.plain, cache=cache, nogil=True, fastmath={"contract", "reassoc"})
+
+    @lazy
+    def compiled(self) -> Any:
         try:
-            return numba.njit(cache=True, **options)(self.plain)
+            return self._compile(cache=True)
         except RuntimeError:  # no cache folder is writable
-            return numba.njit(**options)(self.plain)
+            return self._compile(cache=False)
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.compiled(*arguments)
+        try:
+            return self.compiled(*arguments)
+        except (OSError, EOFError, UnpicklingError):  # the cache is damaged or full, and nothing has run yet
+            with suppress(OSError):
+                self._compile(cache=True).recompile()  # empties it, for the next process
+            self.compiled = self._compile(cache=False)
+            return self.compiled(*arguments)

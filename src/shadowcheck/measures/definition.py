@@ -1,6 +1,6 @@
 """What a measure is: a statistic gathered block by block, and a formula on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -9,27 +9,54 @@ import numpy as np
 
 from shadowcheck.measures.blocks import Block
 from shadowcheck.measures.deferred import lazy
+from shadowcheck.measures.sampling import canonical_order
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import Ranks
 from shadowcheck.validation import Array
 
 Formula = TypeVar("Formula", bound=Callable[..., Any])
+# What a statistic needs of each query row: nothing, its neighbours in the map, its distances to all rows,
+# or only each pair's distance once.
+Reads = Literal["nothing", "map neighbors", "rows", "pairs"]
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """What the embeddings of one call share. `rows` are the query rows, and `labels` are codes."""
+    """What the maps of one call share. `labels` are codes, and `sample` is a number of query rows.
+
+    `exact` sorts every pair at sizes that would take histograms. A sweep of all rows leaves so many
+    `remembered` neighbours in each space, for `nearest` to return.
+    """
 
     x: Space
+    maps: Sequence[Space]
     k: int
-    labels: Array
-    rows: Array
-    n_jobs: int | None
-    _done: dict[Any, Any] = field(default_factory=dict)
+    labels: Array | None = None
+    sample: int | None = None
+    rng: Any = 0
+    n_jobs: int | None = None
+    exact: bool = False
+    remembered: int = 0
+    _done: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property
     def sampled(self) -> bool:
-        return len(self.rows) < self.x.n
+        return self.sample is not None and self.sample < self.x.n
+
+    @lazy
+    def order(self) -> Array:
+        return canonical_order(self.x, self.maps, self.labels)
+
+    @lazy
+    def seed(self) -> int:
+        return int(np.random.default_rng(self.rng).integers(2**63))
+
+    @lazy
+    def rows(self) -> Array:
+        """The query rows: all in order, or a sample in random order."""
+        if not self.sampled:
+            return np.arange(self.x.n)
+        return self.order[np.random.default_rng(self.seed).choice(self.x.n, self.sample, replace=False)]
 
     def once(self, work: Callable[[Space, "Setup"], Any]) -> Any:
         """`work(x, setup)`, done for the first embedding that needs it."""
@@ -48,10 +75,11 @@ class Neighbors(NamedTuple):
 
 
 class View:
-    """The same query rows in X and in one embedding."""
+    """The same query rows in X and in one embedding. In a weighted sample, each has one of the `weights`."""
 
-    def __init__(self, x: Block, y: Block, setup: Setup) -> None:
-        self.x, self.y, self.k, self.n, self.labels = x, y, setup.k, setup.x.n, setup.labels
+    def __init__(self, x: Block, y: Block, setup: Setup, weights: Array | None = None) -> None:
+        self.x, self.y, self.k, self.n, self.weights = x, y, setup.k, setup.x.n, weights
+        self.labels: Any = setup.labels
 
     @lazy
     def x_neighbors(self) -> Neighbors:
@@ -61,6 +89,18 @@ class View:
     def y_neighbors(self) -> Neighbors:
         return Neighbors(*self.y.near, self.x.ranks_of(self.y.near.row, self.y.near.column))
 
+    @property
+    def row_weights(self) -> Array:
+        return np.ones(len(self.x.rows)) if self.weights is None else self.weights
+
+    def pairs(self) -> Iterator[tuple[Array, Array, float]]:
+        """Lists of distances in X and in the map, with their weight. With no sample, a pair comes once."""
+        if self.weights is None:
+            yield self.x.later_pairs, self.y.later_pairs, 1.0
+        else:
+            for row, weight in enumerate(self.weights):
+                yield self.x.all_pairs(row), self.y.all_pairs(row), weight
+
     def sum_by_row(self, row: Array, values: Array) -> Array:
         return np.bincount(row, values, len(self.x.rows))
 
@@ -68,7 +108,8 @@ class View:
 class Statistic:
     """Totals over query rows, for one embedding. Totals of different rows are merged with `+`."""
 
-    reads: Literal["rows", "pairs", "nothing"] = "rows"  # each pair once is half the work of whole rows
+    reads: Reads = "rows"
+    weighted = False  # whether a few rows can carry the total, so that a sample must seek them out
 
     def __init__(self, setup: Setup, y: Space) -> None:
         self.setup, self.y = setup, y
@@ -90,12 +131,19 @@ class Statistic:
         return {}
 
 
+class PairSums(Statistic):
+    """Totals over `View.pairs`."""
+
+    reads = "pairs"
+    weighted = True
+
+
 class RowValues(Statistic):
     """One value for each query row."""
 
-    def __init__(self, setup: Setup, y: Space, values: Callable[[View], Array]) -> None:
+    def __init__(self, setup: Setup, y: Space, values: Callable[[View], Array], reads: Reads) -> None:
         super().__init__(setup, y)
-        self.values = values
+        self.values, self.reads = values, reads
 
     def add(self, total: list[Array], view: View) -> None:
         total.append(self.values(view))
@@ -129,17 +177,19 @@ MEASURES: dict[str, Measure] = {}
 
 
 def define(
-    statistic: Callable[[Setup, Space], Statistic] | None = None, **traits: Any
+    statistic: Callable[[Setup, Space], Statistic] | None = None, reads: Reads = "rows", **traits: Any
 ) -> Callable[[Formula], Formula]:
     """Make a measure of a function of a statistic's summary. Its docstring's first line describes it.
 
-    With no statistic, the function takes a View and gives each row's value; the measure is their mean.
+    With no statistic, the function `reads` a View and gives each row's value; the measure is their mean.
     """
 
     def register(function: Formula) -> Formula:
         name, summary = function.__name__, (function.__doc__ or "").partition("\n")[0]
         if statistic is None:
-            MEASURES[name] = Measure(summary, partial(RowValues, values=function), np.mean, **traits)
+            MEASURES[name] = Measure(
+                summary, partial(RowValues, values=function, reads=reads), np.mean, **traits
+            )
         else:
             MEASURES[name] = Measure(summary, statistic, function, **traits)
         return function

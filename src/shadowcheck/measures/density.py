@@ -1,10 +1,10 @@
-"""Measures of the gap between the two kernel densities."""
+"""Measures of whether dense regions look dense."""
 
 import numpy as np
 
 from shadowcheck.measures.blocks import Block
-from shadowcheck.measures.definition import Setup, Statistic, View, define
-from shadowcheck.measures.parallel import run, split_blocks, split_tasks
+from shadowcheck.measures.definition import Setup, Statistic, View, define, ratio
+from shadowcheck.measures.parallel import block_rows, run, split_tasks
 from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array
 
@@ -14,12 +14,15 @@ BANDWIDTH = 0.1
 class Densities(Statistic):
     """Each row's sum of exp(-(distance / largest distance)² / BANDWIDTH), in X and in Y."""
 
+    weighted = True
+
     def __init__(self, setup: Setup, y: Space) -> None:
         super().__init__(setup, y)
         self.diameters = (setup.once(_squared_diameter), _squared_diameter(y, setup))
 
     def add(self, total: list[Array], view: View) -> None:
-        total.append(np.column_stack(list(map(_density, (view.x, view.y), self.diameters))))
+        densities = map(_density, (view.x, view.y), self.diameters)
+        total.append(np.column_stack([density * view.row_weights for density in densities]))
 
     def summarise(self, total: list[Array]) -> Array:
         densities = np.concatenate(total)
@@ -36,15 +39,15 @@ def _squared_diameter(space: Space, setup: Setup) -> float:
     """A sample's rows are followed twice to their farthest points, which are the likely ends."""
     rows = setup.rows
     for _ in range(3 if setup.sampled else 1):
-        tasks = run(_farthest, split_tasks(rows, space.n), space, setup.sampled, n_jobs=setup.n_jobs)
-        ends, lengths = np.hstack(list(tasks))
+        tasks = split_tasks(rows, block_rows(space), space.n)
+        ends, lengths = np.hstack(list(run(_farthest, tasks, space, setup.sampled, n_jobs=setup.n_jobs)))
         rows = np.unique(ends).astype(np.intp)
     return float(lengths.max())
 
 
-def _farthest(task: Array, space: Space, sampled: bool) -> Array:
+def _farthest(task: list[Array], space: Space, sampled: bool) -> Array:
     found = []
-    for rows in split_blocks(task, space.n):
+    for rows in task:
         squared = space.source.squared(rows, slice(0 if sampled else rows[0], None))
         ends = squared.argmax(axis=1)
         found.append([ends, squared[np.arange(len(rows)), ends]])
@@ -61,3 +64,35 @@ def density_l1(densities: Array) -> float:
 def density_kl(densities: Array) -> float:
     """The Kullback-Leibler divergence between the data's density and the map's."""
     return (densities[0] * np.log(densities[0] / densities[1])).sum()
+
+
+class Radii(Statistic):
+    """Each row's root-mean-square distance to its k neighbours, in X and in Y, and its weight."""
+
+    weighted = True
+
+    def add(self, total: list[Array], view: View) -> None:
+        total.append(np.column_stack([_radius(view.x), _radius(view.y), view.row_weights]))
+
+    def summarise(self, total: list[Array]) -> Array:
+        """The covariance matrix of their logarithms. Radii that differ only by rounding do not vary."""
+        *both, weights = np.concatenate(total).T
+        logs = []
+        for radii, space in zip(both, (self.setup.x, self.y), strict=True):
+            # A row with k duplicates has no logarithm, so it counts as the densest of the others.
+            radii = np.maximum(radii, radii.min(where=radii > 0, initial=radii.max() or 1))
+            lengths = radii ** (1 / space.power)
+            logs.append(np.log(radii) * (np.ptp(lengths) > space.width(lengths.max())))
+        return np.cov(logs, aweights=weights, bias=True)
+
+
+def _radius(block: Block) -> Array:
+    distances = block.shortlist[1][:, : block.k]
+    apart = distances > block.space.width(rows=block.rows[:, None])
+    return np.sqrt(np.mean((distances * apart) ** (2 * block.space.power), axis=1))
+
+
+@define(Radii, limits=(-1, 1))
+def density_correlation(covariance: Array) -> float:
+    """The correlation of the sizes of each point's neighbourhood, on a log scale."""
+    return ratio(covariance[0, 1], np.sqrt(covariance[0, 0] * covariance[1, 1]))

@@ -1,76 +1,73 @@
-"""One sweep over blocks of distances that feeds every measure of every embedding."""
+"""From a setup and the names of measures to the scores of each map."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from shadowcheck.measures.blocks import Block
-from shadowcheck.measures.definition import MEASURES, Bounded, Measure, Setup, Statistic, View
+from shadowcheck.measures.definition import MEASURES, Bounded, Measure, Setup, Statistic
 from shadowcheck.measures.intervals import GROUPS, leave_one_out, sampling_interval
-from shadowcheck.measures.parallel import run, split_blocks, split_tasks
+from shadowcheck.measures.parallel import ONE_BLAS_THREAD
+from shadowcheck.measures.sampling import weighted_sample
 from shadowcheck.measures.scores import Scores
 from shadowcheck.measures.spaces import Space
-from shadowcheck.validation import Array
+from shadowcheck.measures.sweep import Nearest, Totals, sweep
 
-Totals = dict[Statistic, list[Any]]  # one total for each group of query rows
+MAPS_AT_ONCE = 8  # they share the work on X, and each holds its own histograms
 
 
-def evaluate(setup: Setup, embeddings: Sequence[Space], names: Sequence[str], rng: Any) -> list[Scores]:
-    """Score each embedding. Measures with one statistic share it, and all statistics share the blocks."""
+def evaluate(setup: Setup, names: Sequence[str]) -> list[Scores]:
+    """Score each map. Measures with one statistic share it, and all statistics share the blocks."""
+    batches = (setup.maps[start : start + MAPS_AT_ONCE] for start in range(0, len(setup.maps), MAPS_AT_ONCE))
+    with ONE_BLAS_THREAD:
+        return [scores for maps in batches for scores in _score_together(setup, maps, names)]
+
+
+def _score_together(setup: Setup, maps: Sequence[Space], names: Sequence[str]) -> Iterator[Scores]:
     kinds = dict.fromkeys(MEASURES[name].statistic for name in names)
-    plans = [{kind: kind(setup, y) for kind in kinds} for y in embeddings]
+    plans = [{kind: kind(setup, y) for kind in kinds} for y in maps]
     swept = [statistic for plan in plans for statistic in plan.values() if statistic.reads != "nothing"]
-    totals = _sweep(_Job(setup, swept)) if swept else {}
-    return [_score(setup, plan, totals, names, rng) for plan in plans]
+    if not setup.sampled:
+        totals = _sweep_all_rows(setup, maps, swept)
+    else:
+        even = [statistic for statistic in swept if not statistic.weighted]
+        totals = sweep(even, _in_groups(setup.rows)) if even else {}
+    for y, plan in zip(maps, plans, strict=True):
+        weighted = [statistic for statistic in plan.values() if statistic.weighted and setup.sampled]
+        yield _score(setup, plan, totals | _sweep_weighted(setup, y, weighted), names)
 
 
-@dataclass(eq=False)
-class _Job:
-    setup: Setup
-    statistics: list[Statistic]
-
-    def __sizeof__(self) -> int:
-        # joblib has Dask send an argument once, rather than with each task, only if it says it is large.
-        return 1024 + 8 * self.setup.x.data.size
-
-
-def _sweep(job: _Job) -> Totals:
-    setup = job.setup
-    groups = np.array_split(setup.rows, min(GROUPS, len(setup.rows)) if setup.sampled else 1)
-    tasks = [(number, task) for number, rows in enumerate(groups) for task in split_tasks(rows, setup.x.n)]
-    totals = {statistic: [statistic.zero() for _ in groups] for statistic in job.statistics}
-    results = run(_gather, [rows for _, rows in tasks], job, n_jobs=setup.n_jobs)
-    for (number, _), parts in zip(tasks, results, strict=True):
-        for statistic, part in zip(job.statistics, parts, strict=True):
-            totals[statistic][number] += part
+def _sweep_all_rows(setup: Setup, maps: Sequence[Space], statistics: list[Statistic]) -> Totals:
+    searches = []
+    if setup.remembered:
+        searches = [Nearest(setup, y, of_data=False) for y in maps]
+        searches += [] if setup.x.known else [Nearest(setup, maps[0], of_data=True)]
+    # A map's statistics go together, pairs last: these can then use whole rows that others have computed.
+    ordered = sorted(statistics + searches, key=lambda each: (maps.index(each.y), each.reads == "pairs"))
+    totals = sweep(ordered, [setup.rows]) if ordered else {}
+    for search in searches:
+        (setup.x if search.of_data else search.y).known[:] = search.summarise(totals[search][0])
     return totals
 
 
-def _gather(task: Array, job: _Job) -> list[Any]:
-    setup = job.setup
-    totals = [statistic.zero() for statistic in job.statistics]
-    whole_rows = setup.sampled or any(statistic.reads == "rows" for statistic in job.statistics)
-    for rows in split_blocks(task, setup.x.n):
-        shape = (rows, setup.k, 0 if whole_rows else rows[0], not setup.sampled)
-        x, view = Block(setup.x, *shape), None
-        for statistic, total in zip(job.statistics, totals, strict=True):
-            if view is None or view.y.space is not statistic.y:
-                view = View(x, Block(statistic.y, *shape), setup)
-            statistic.add(total, view)
-    return totals
+def _sweep_weighted(setup: Setup, y: Space, statistics: list[Statistic]) -> Totals:
+    """As `sweep`, with one more total at the end of each list: that of the rows that are always taken."""
+    if not statistics:
+        return {}
+    rng = np.random.default_rng([setup.seed, 1])
+    certain, drawn, weights = weighted_sample(setup.x, y, setup.order, setup.rows, rng)
+    return sweep(statistics, [*_in_groups(drawn), certain], weights)
 
 
-def _score(
-    setup: Setup, plan: dict[Any, Statistic], totals: Totals, names: Sequence[str], rng: Any
-) -> Scores:
+def _in_groups(rows: Any) -> list[Any]:
+    return np.array_split(rows, min(GROUPS, len(rows)))
+
+
+def _score(setup: Setup, plan: dict[Any, Statistic], totals: Totals, names: Sequence[str]) -> Scores:
     found, estimated, pointwise, curves = {}, set(), {}, {}
     in_order = np.argsort(setup.rows)  # a sample is in random order, so that its groups are alike
     for kind, statistic in plan.items():
-        groups = totals.get(statistic, [None])
-        summary = statistic.summarise(sum(groups[1:], groups[0]))
-        replicates = [statistic.summarise(total) for total in leave_one_out(groups)] if groups[1:] else []
+        summary, replicates = _summaries(statistic, totals.get(statistic, [None]))
         curves.update(statistic.curves(summary))
         for name in (name for name in names if MEASURES[name].statistic is kind):
             found[name] = _estimate(MEASURES[name], summary, replicates, setup)
@@ -90,8 +87,21 @@ def _score(
         k=setup.k,
         metric=setup.x.metric,
         sample=len(setup.rows) if setup.sampled else None,
-        rng=rng,
+        rng=setup.rng,
     )
+
+
+def _summaries(statistic: Statistic, groups: list[Any]) -> tuple[Any, list[Any]]:
+    """The summary of all groups, and for a sample those that leave out one group each."""
+    if len(groups) == 1:
+        return statistic.summarise(groups[0]), []
+    certain = groups[-1] if statistic.weighted else None
+    groups = groups[:-1] if statistic.weighted else groups
+
+    def summarise(total: Any) -> Any:
+        return statistic.summarise(total if certain is None else total + certain)
+
+    return summarise(sum(groups[1:], groups[0])), [summarise(total) for total in leave_one_out(groups)]
 
 
 def _estimate(measure: Measure, summary: Any, replicates: list[Any], setup: Setup) -> Bounded:

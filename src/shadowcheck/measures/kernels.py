@@ -7,42 +7,74 @@ import numpy as np
 from shadowcheck.measures.deferred import kernel
 from shadowcheck.validation import Array
 
-TILE = 128
+STRETCH = 1024  # points that stay in the first cache
+# The place of a 32-bit word's only set bit, by the top five bits of its product with a de Bruijn sequence.
+DE_BRUIJN = 0x077CB531
+PLACES = np.argsort([(DE_BRUIJN << place) % 2**32 >> 27 for place in range(32)]).astype(np.uint32)
 
 
 @kernel
-def fill_squared(queries: Array, tiles: Array, skip: int, out: Array) -> None:
-    """Squared distances by direct differences, which do not cancel as a matrix product does.
+def fill_squared(queries: Array, by_column: Array, skip: int, out: Array) -> None:
+    """Squared distances by direct differences, to all points but the first `skip`."""
+    for start in range(0, out.shape[1], STRETCH):
+        for i in range(len(queries)):
+            sums = out[i, start : start + STRETCH]
+            own, others = queries[i, 0], by_column[0, skip + start :]
+            for j in range(len(sums)):
+                sums[j] = (others[j] - own) ** 2
+            for feature in range(1, len(by_column)):
+                own, others = queries[i, feature], by_column[feature, skip + start :]
+                for j in range(len(sums)):
+                    sums[j] += (others[j] - own) ** 2
 
-    A tile holds TILE points, feature by feature. Queries and features are padded to multiples of four,
-    so that sixteen terms share each load. The first `skip` points are left out.
-    """
-    sums = np.empty(4 * TILE)
-    for tile in range(len(tiles)):
-        first = tile * TILE - skip
-        low, high = max(first, 0), min(first + TILE, out.shape[1])
-        for i in range(0, len(out), 4):
-            for j in range(4 * TILE):
-                sums[j] = 0.0
-            for f in range(0, queries.shape[1], 4):
-                points = tiles[tile, f * TILE :]
-                a = (queries[i, f], queries[i, f + 1], queries[i, f + 2], queries[i, f + 3])
-                b = (queries[i + 1, f], queries[i + 1, f + 1], queries[i + 1, f + 2], queries[i + 1, f + 3])
-                c = (queries[i + 2, f], queries[i + 2, f + 1], queries[i + 2, f + 2], queries[i + 2, f + 3])
-                d = (queries[i + 3, f], queries[i + 3, f + 1], queries[i + 3, f + 2], queries[i + 3, f + 3])
-                for j in range(TILE):
-                    to_a, to_b, to_c, to_d = sums[j], sums[TILE + j], sums[2 * TILE + j], sums[3 * TILE + j]
-                    for g in range(4):
-                        value = points[g * TILE + j]
-                        to_a += (value - a[g]) ** 2
-                        to_b += (value - b[g]) ** 2
-                        to_c += (value - c[g]) ** 2
-                        to_d += (value - d[g]) ** 2
-                    sums[j], sums[TILE + j], sums[2 * TILE + j], sums[3 * TILE + j] = to_a, to_b, to_c, to_d
-            for r in range(min(4, len(out) - i)):
-                source, target = sums[r * TILE + low - first :], out[i + r, low:]
-                for j in range(high - low):
-                    target[j] = source[j]
+
+@kernel
+def fill_paired(points: Array, first: Array, second: Array, out: Array) -> None:
+    """The squared distance of each pair, by direct differences."""
+    for pair in range(len(out)):
+        i, j, total = first[pair], second[pair], 0.0
+        for feature in range(points.shape[1]):
+            total += (np.float64(points[i, feature]) - np.float64(points[j, feature])) ** 2
+        out[pair] = total
+
+
+@kernel
+def fill_sparse_paired(
+    starts: Array, features: Array, values: Array, first: Array, second: Array, gaps: Array, out: Array
+) -> None:
+    """`fill_paired` for points stored by row. `gaps` has a zero for each feature, and is left so."""
+    for pair in range(len(out)):
+        total = 0.0
+        for row, sign in ((first[pair], 1.0), (second[pair], -1.0)):
+            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                gaps[np.uint64(features[entry])] += sign * values[entry]
+        for row in (first[pair], second[pair]):
+            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                total += gaps[np.uint64(features[entry])] ** 2
+                gaps[np.uint64(features[entry])] = 0
+        out[pair] = total
+
+
+@kernel
+def add_sparse_products(
+    starts: Array,
+    features: Array,
+    values: Array,
+    heads: Array,
+    rows: Array,
+    others: Array,
+    skip: int,
+    out: Array,
+) -> None:
+    """Add the products of queries, stored by row, with the points from `skip` on, stored by column."""
+    for i in range(len(out)):
+        line = out[i]
+        for entry in range(starts[i], starts[i + 1]):
+            head, end, value = heads[features[entry]], heads[features[entry] + 1], values[entry]
+            if skip:
+                head += np.searchsorted(rows[head:end], skip)
+            for other in range(np.uint64(head), np.uint64(end)):
+                line[np.uint64(rows[other] - skip)] += value * others[other]
 
 
 @kernel
@@ -56,30 +88,67 @@ def list_roots(squared: Array, starts: Array, stops: Array, out: Array) -> None:
 
 
 @kernel
-def count_windows(squared: Array, row: Array, lows: Array, highs: Array, below: Array, upto: Array) -> None:
-    """For each window, count its row's entries below it and up to its end.
+def count_windows(
+    squared: Array, starts: Array, lows: Array, highs: Array, below: Array, crowded: Array, listed: Array
+) -> int:
+    """Row i has the windows from `starts[i]` to `starts[i + 1]`. Count its entries `below` each.
 
-    Counting is in float32, twice as many to an instruction. Rounding keeps order, so it can only pull
-    more entries into a window.
+    A window with more than one entry is `crowded`. Those entries are `listed` by flat position, and left
+    out of the crowded windows' counts. Returns how many there are. Counting is in float32, twice as many
+    to an instruction: rounding keeps order, so it can only pull more entries into a window.
     """
-    buffer = np.empty(squared.shape[1] + 16, np.float32)
-    rounded = buffer[-np.int64(buffer.ctypes.data) % 64 // 4 :][: squared.shape[1]]  # starts on a cache line
-    first = 0
-    while first < len(row):
-        if first == 0 or row[first] != row[first - 1]:
-            line = squared[row[first]]
-            for j in range(len(line)):
-                rounded[j] = line[j]
-        # Two windows of one row share each load.
-        second = first + (first + 1 < len(row) and row[first + 1] == row[first])
-        low, high = np.float32(lows[first]), np.float32(highs[first])
-        next_low, next_high = np.float32(lows[second]), np.float32(highs[second])
-        a = b = c = d = np.int32(0)
-        for j in range(len(rounded)):
-            a, b = np.int32(a + (rounded[j] < low)), np.int32(b + (rounded[j] <= high))
-            c, d = np.int32(c + (rounded[j] < next_low)), np.int32(d + (rounded[j] <= next_high))
-        below[first], upto[first], below[second], upto[second] = a, b, c, d
-        first = second + 1
+    n, total = squared.shape[1], 0
+    values, columns, marks = np.empty(n, np.float32), np.empty(n, np.uint32), np.empty(n, np.uint32)
+    words = np.empty(n // 32, np.uint32)
+    for i in range(len(squared)):
+        line, windows = squared[i], range(starts[i], starts[i + 1])
+        top = np.float32(0)
+        for window in windows:
+            top = max(top, highs[window])
+
+        # Set aside the entries up to the last window. Bits mark them first, since that has no branch.
+        words[:] = 0
+        for bit in range(32):
+            part, flag = line[bit * len(words) :], np.uint32(1 << bit)
+            for word in range(len(words)):
+                words[word] |= flag if np.float32(part[word]) <= top else np.uint32(0)
+        kept = 0
+        for word in range(len(words)):
+            rest = np.int64(words[word])
+            while rest:
+                lowest = rest & -rest
+                columns[np.uint64(kept)] = word + len(words) * PLACES[lowest * DE_BRUIJN >> 27 & 31]
+                kept, rest = kept + 1, rest ^ lowest
+        for j in range(32 * len(words), n):
+            columns[kept], kept = j, kept + 1
+        for j in range(kept):
+            values[j], marks[j] = line[columns[j]], 0
+
+        any_crowded = False
+        for window in windows:
+            low, high, under, upto = lows[window], highs[window], np.int32(0), np.int32(0)
+            for j in range(kept):
+                under, upto = np.int32(under + (values[j] < low)), np.int32(upto + (values[j] <= high))
+            below[window], crowded[window] = under, upto - under > 1
+            if crowded[window]:
+                any_crowded = True
+                for j in range(kept):
+                    marks[j] |= (values[j] >= low) & (values[j] <= high)
+        if not any_crowded:
+            continue
+
+        marked = 0
+        for j in range(kept):
+            if marks[j]:
+                values[marked], listed[total + marked] = values[j], i * n + columns[j]
+                marked += 1
+        total += marked
+        for window in windows:
+            low, under = lows[window], np.int32(0)
+            for j in range(marked if crowded[window] else 0):
+                under = np.int32(under + (values[j] < low))
+            below[window] -= under
+    return total
 
 
 @kernel
@@ -94,32 +163,51 @@ def sum_products(d: Array, e: Array, d0: float, e0: float, slope: float) -> tupl
 
 
 @kernel
-def locate(values: Array, edges: Array, hints: Array, bins: Array, extremes: Array) -> None:
-    """Each value's bin, and each bin's least and greatest value.
+def locate(
+    values: Array, edges: Array, slopes: Array, hints: Array, base: int, shift: int, depth: int, bins: Array
+) -> None:
+    """Each value's cell among the `edges`, times 2**depth, plus its even part of that cell.
 
-    `hints` gives the bins at evenly spaced values up to the last edge, so that the search is short.
+    `hints` has the cells at values evenly spaced in their bits from `base`, so that the search is short.
     """
-    last = len(hints) - 2
-    scale = last / edges[-1]
+    bits, last, parts = values.view(np.int64), len(hints) - 2, (1 << depth) - 1
     for i in range(len(values)):
-        value = values[i]
-        cell = int(min(value * scale, last))
-        low, high = hints[cell, 0], hints[cell, 1]
-        while low < high:
-            middle = (low + high) >> 1
-            if value >= edges[middle]:
-                low = middle + 1
-            else:
-                high = middle
-        bins[i] = low
-        if value < extremes[low, 0]:
-            extremes[low, 0] = value
-        if value > extremes[low, 1]:
-            extremes[low, 1] = value
+        value, hint = values[i], np.uint64(min(max((bits[i] - base) >> shift, 0), last))
+        low, high = np.uint64(hints[hint]), np.uint64(hints[hint + np.uint64(1)])
+        while high - low > np.uint64(1):
+            middle = (low + high + np.uint64(1)) >> np.uint64(1)
+            low, high = (middle, high) if value >= edges[middle] else (low, middle - np.uint64(1))
+        cell = high - np.uint64(value < edges[high])
+        bins[i] = (np.int64(cell) << depth) + np.int64(min((value - edges[cell]) * slopes[cell], parts))
 
 
 @kernel
-def tally(x_bins: Array, y_bins: Array, counts: Array) -> None:
-    """Add pairs to a joint histogram."""
-    for i in range(len(x_bins)):
-        counts[x_bins[i], y_bins[i]] += 1
+def tally(values: Array, bins: Array, weight: float, terms: Array, table: Array) -> None:
+    """Add to each bin's weight and weighted sum of `terms`, and widen its least and greatest value."""
+    for i in range(len(values)):
+        own, value = bins[i], values[i]
+        table[own, 0] += weight
+        table[own, 1] += weight * terms[i]
+        table[own, 2] = value if value < table[own, 2] else table[own, 2]
+        table[own, 3] = value if value > table[own, 3] else table[own, 3]
+
+
+@kernel
+def tally_jointly(
+    x_bins: Array,
+    y_bins: Array,
+    depth: int,
+    weight: float,
+    x_ranks: Array,
+    y_ranks: Array,
+    gaps: Array,
+    joint: Array,
+) -> float:
+    """Add pairs to the joint histogram of cells. Fills the `gaps` between ranks, and sums their squares."""
+    squares, shift = 0.0, np.uint32(depth)
+    for i in range(len(gaps)):
+        joint[x_bins[i] >> shift, y_bins[i] >> shift] += weight
+    for i in range(len(gaps)):
+        gaps[i] = np.float64(x_ranks[x_bins[i]]) - np.float64(y_ranks[y_bins[i]])
+        squares += gaps[i] ** 2
+    return weight * squares

@@ -12,7 +12,7 @@ from shadowcheck.measures.definition import MEASURES, Setup
 from shadowcheck.measures.engine import evaluate
 from shadowcheck.measures.parallel import check_jobs
 from shadowcheck.measures.scores import Scores
-from shadowcheck.validation import Array, as_list, check_integer
+from shadowcheck.validation import as_list, check_integer
 
 DEFAULT_MEASURES = (
     "stress",
@@ -29,13 +29,15 @@ MIN_SAMPLE = 2
 
 @dataclass(frozen=True)
 class Options:
-    """What to measure, already checked against the data set."""
+    """What to measure, already checked against the data set. `Setup` explains the last two."""
 
     names: list[str]
     k: int
     sample: int | None
     rng: Any
     n_jobs: int | None
+    exact: bool = False
+    remembered: int = 0
 
 
 def measure(
@@ -49,6 +51,7 @@ def measure(
     use_rep: str | None = None,
     align: str | None = None,
     sample: int | None = None,
+    exact: bool = False,
     rng: Any = 0,
     n_jobs: int | None = None,
 ) -> Scores:
@@ -75,6 +78,9 @@ def measure(
         How rows are matched. By default they are joined on ids where both tables have them.
     sample : int, optional
         Estimate from this many query rows, each against all n.
+    exact : bool
+        Sort every pair for the rank correlations, up to 12,000 rows. Otherwise histograms give them,
+        within a guaranteed bound, past 2,500 rows.
     rng : int or numpy.random.Generator
         Draws the sample.
     n_jobs : int, optional
@@ -95,7 +101,7 @@ def measure(
     names = check_measures(names)
     data = as_dataset(X, {SOLE_NAME: Y}, metric=metric, labels=labels, use_rep=use_rep, align=align)
     _refuse_single_points(data)
-    return score(data, check_options(data, names, k, sample, rng, n_jobs))[SOLE_NAME]
+    return score(data, check_options(data, names, k, sample, exact, rng, n_jobs))[SOLE_NAME]
 
 
 def measure_many(
@@ -109,6 +115,7 @@ def measure_many(
     use_rep: str | None = None,
     align: str | None = None,
     sample: int | None = None,
+    exact: bool = False,
     rng: Any = 0,
     n_jobs: int | None = None,
 ) -> dict[str, Scores]:
@@ -116,7 +123,7 @@ def measure_many(
 
     Parameters
     ----------
-    X, names, k, metric, labels, use_rep, align, sample, rng, n_jobs
+    X, names, k, metric, labels, use_rep, align, sample, exact, rng, n_jobs
         As for `measure`.
     embeddings : mapping, or list of str
         Each embedding by name, or keys of an AnnData's `obsm`.
@@ -135,19 +142,33 @@ def measure_many(
     names = check_measures(names)
     data = as_dataset(X, embeddings, metric=metric, labels=labels, use_rep=use_rep, align=align)
     _refuse_single_points(data)
-    return score(data, check_options(data, names, k, sample, rng, n_jobs))
+    return score(data, check_options(data, names, k, sample, exact, rng, n_jobs))
 
 
 def score(data: Dataset, options: Options) -> dict[Any, Scores]:
     """Run the engine on each embedding. None may be a single point."""
-    rows = query_rows(data.x.n, options.sample, options.rng)
-    setup = Setup(data.x, options.k, data.labels, rows, options.n_jobs)
-    scores = evaluate(setup, list(data.ys.values()), options.names, options.rng)
-    return dict(zip(data.ys, scores, strict=True))
+    setup = Setup(
+        data.x,
+        list(data.ys.values()),
+        options.k,
+        labels=data.labels if len(data.labels) else None,
+        sample=options.sample,
+        rng=options.rng,
+        n_jobs=options.n_jobs,
+        exact=options.exact,
+        remembered=options.remembered,
+    )
+    return dict(zip(data.ys, evaluate(setup, options.names), strict=True))
 
 
 def check_options(
-    data: Dataset, names: list[str], k: int | None, sample: int | None, rng: Any, n_jobs: int | None
+    data: Dataset,
+    names: list[str],
+    k: int | None,
+    sample: int | None,
+    exact: bool,
+    rng: Any,
+    n_jobs: int | None,
 ) -> Options:
     """Refuse, before any long work, an option that does not suit this data set."""
     check_jobs(n_jobs)
@@ -155,13 +176,15 @@ def check_options(
         np.random.default_rng(rng)
     except (TypeError, ValueError):
         raise InputError(f"rng must be a whole number from 0 or a NumPy Generator, but is {rng!r}.") from None
+    if exact and sample is not None:
+        raise InputError(f"exact uses every row, but sample is {sample!r}. Pass only one of them.")
     if sample is not None:
         check_integer(sample, "sample", MIN_SAMPLE)
     for name in names:
         if MEASURES[name].needs_labels and len(data.classes) < 2:
             given = "all rows have the same one" if len(data.classes) else "none were given"
             raise InputError(f"{name} needs labels of at least two classes, but {given}. Pass labels.")
-    return Options(names, choose_k(k, data.x.n, names), sample, rng, n_jobs)
+    return Options(names, choose_k(k, data.x.n, names), sample, rng, n_jobs, exact)
 
 
 def check_measures(names: str | Iterable[str] | None) -> list[str]:
@@ -181,13 +204,6 @@ def choose_k(k: int | None, n: int, names: Iterable[str]) -> int:
     if strict := [name for name in names if MEASURES[name].small_k]:
         return check_integer(k, "k", 1, (n - 1) // 2, f"{strict[0]} needs k < n / 2, and n is {n}")
     return check_integer(k, "k", 1, n - 2, f"n is {n}")
-
-
-def query_rows(n: int, sample: int | None, rng: Any) -> Array:
-    """Every row in order, or a sample in random order."""
-    if sample is None or sample >= n:
-        return np.arange(n)
-    return np.random.default_rng(rng).choice(n, sample, replace=False)
 
 
 def _refuse_single_points(data: Dataset) -> None:

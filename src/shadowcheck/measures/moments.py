@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shadowcheck.measures import deferred
-from shadowcheck.measures.definition import Setup, Statistic, View, define, ratio
+from shadowcheck.measures.deferred import compiles
+from shadowcheck.measures.definition import PairSums, Setup, View, define, ratio
 from shadowcheck.measures.kernels import sum_products
 from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array
@@ -19,9 +19,7 @@ class Fit(NamedTuple):
     correlation: float
 
 
-class Moments(Statistic):
-    reads = "pairs"
-
+class Moments(PairSums):
     def __init__(self, setup: Setup, y: Space) -> None:
         super().__init__(setup, y)
         d, e = setup.x.distances([0])[0, 1:] ** setup.x.power, y.distances([0])[0, 1:]
@@ -31,24 +29,28 @@ class Moments(Statistic):
         return np.zeros(8)
 
     def add(self, total: Array, view: View) -> None:
-        d, e = view.x.pairs if self.setup.x.power == 1 else view.x.pairs**2, view.y.pairs
-        if view.n >= deferred.COMPILE_FROM_ROWS:
-            total += (len(d), *sum_products(d, e, *self.guess))
-        else:  # one turn of the same loop, on whole vectors
-            total += (len(d), *map(np.sum, sum_products.plain(d[None], e[None], *self.guess)))
+        for d, e, weight in view.pairs():
+            d = d if self.setup.x.power == 1 else d**2
+            if compiles(view.n):
+                sums = sum_products(d, e, *self.guess)
+            else:  # one turn of the same loop, on whole vectors
+                sums = map(np.sum, sum_products.plain(d[None], e[None], *self.guess))
+            total += weight * np.array([len(d), *sums])
 
     def summarise(self, total: Array) -> Fit:
         x, (d0, e0, slope) = self.setup.x, self.guess
         u, v, uu, vv, uv, rr, re = total[1:] / total[0]
         dd, ee = uu + d0 * (2 * u + d0), vv + e0 * (2 * v + e0)
         # Distances that differ only by rounding do not vary.
-        d_width = x.power * x.width * dd ** ((x.power - 1) / 4)
-        spreads = [s * (s > width**2) for s, width in [(uu - u * u, d_width), (vv - v * v, self.y.width)]]
+        length = dd ** (0.5 / x.power)
+        widths = x.power * x.width(length) * length ** (x.power - 1), self.y.width(ee**0.5)
+        variances = np.array([uu - u * u, vv - v * v])
+        deviations = np.sqrt(np.where(variances > np.square(widths), variances, 0))
         with np.errstate(over="ignore"):
             raw_slope = self.y.unit / x.unit / x.unit ** (x.power - 1)
             raw_excess = (raw_slope - slope - re / ee) * np.sqrt(ee / dd)
         misfit = np.sqrt(max(rr - re * re / ee, 0) / dd)
-        return Fit(misfit, raw_excess, ratio(uv - u * v, np.sqrt(spreads[0] * spreads[1])))
+        return Fit(misfit, raw_excess, ratio(uv - u * v, deviations.prod()))
 
 
 @define(Moments, higher_is_better=False)

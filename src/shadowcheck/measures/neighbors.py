@@ -3,7 +3,7 @@
 import numpy as np
 
 from shadowcheck.measures.definition import Neighbors, View, define
-from shadowcheck.measures.ties import spread
+from shadowcheck.measures.ties import ranges
 from shadowcheck.validation import Array
 
 
@@ -22,8 +22,11 @@ def continuity(view: View) -> Array:
 @define()
 def neighbor_recall(view: View) -> Array:
     """The share of each k-neighbourhood that the map keeps."""
-    row, _, own, other = view.x_neighbors
-    return view.sum_by_row(row, np.minimum(own.weight(view.k), other.weight(view.k))) / view.k
+    x, y = view.x.near, view.y.near
+    x_keys, y_keys = (near.row * view.n + near.column for near in (x, y))
+    _, in_x, in_y = np.intersect1d(x_keys, y_keys, assume_unique=True, return_indices=True)
+    shared = np.minimum(x.ranks.weight(view.k)[in_x], y.ranks.weight(view.k)[in_y])
+    return view.sum_by_row(x.row[in_x], shared) / view.k
 
 
 @define(limits=(-1, 1))
@@ -56,7 +59,7 @@ def _rank_error_score(view: View, neighbors: Neighbors) -> Array:
     """Tied ranks are matched by quantile, the matching under which neighbourhoods share min(w_X, w_Y)."""
     row, _, own, other = neighbors
     slots = np.minimum(own.tied, view.k - own.nearer)
-    member, slot = np.repeat(np.arange(len(row)), slots), spread(np.zeros_like(slots), slots)
+    member, slot = np.repeat(np.arange(len(row)), slots), ranges(0, slots)
     rank = own.nearer[member] + slot + 1
     offset, stretch = other.nearer[member] - rank, (other.tied / own.tied)[member]
     errors = _area(offset + (slot + 1) * stretch) - _area(offset + slot * stretch)

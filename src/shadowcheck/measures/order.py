@@ -1,28 +1,31 @@
 """Measures of the order of all the distances."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from shadowcheck.measures import pair_sort
-from shadowcheck.measures.definition import Bounded, Setup, Statistic, define, ratio
+from shadowcheck.measures import sizes
+from shadowcheck.measures.definition import Bounded, Setup, Statistic, View, define, ratio
 from shadowcheck.measures.order_binned import BinnedFit, BinnedOrder
-from shadowcheck.measures.order_exact import Concordance, ExactFit, ExactOrder
+from shadowcheck.measures.order_sorted import Comparison, Ranking, SortedFit, SortedOrder
 from shadowcheck.measures.spaces import Space
-
-MAX_EXACT_PAIRS = pair_sort.MAX_PAIRS
-
-
-def _by_size(exact: type[Statistic], binned: type[Statistic]) -> Callable[[Setup, Space], Statistic]:
-    def choose(setup: Setup, y: Space) -> Statistic:
-        fits = not setup.sampled and y.n * (y.n - 1) // 2 <= MAX_EXACT_PAIRS
-        return (exact if fits else binned)(setup, y)
-
-    return choose
+from shadowcheck.validation import Array
 
 
-_order = _by_size(ExactOrder, BinnedOrder)
+def sorts_pairs(setup: Setup) -> bool:
+    """Whether every pair is held and sorted, rather than counted in histograms."""
+    most = sizes.SORT_ON_REQUEST_ROWS if setup.exact else sizes.SORT_UP_TO_ROWS
+    return not setup.sampled and setup.x.n <= most
+
+
+def _by_size(sorting: type[Statistic], binning: type[Statistic]) -> Callable[[Setup, Space], Statistic]:
+    return lambda setup, y: (sorting if sorts_pairs(setup) else binning)(setup, y)
+
+
+_order = _by_size(SortedOrder, BinnedOrder)
 
 
 @define(_order, limits=(-1, 1))
@@ -34,32 +37,41 @@ def spearman(comparison: Any) -> float | Bounded:
 @define(_order, limits=(-1, 1))
 def kendall(comparison: Any) -> Bounded:
     """Kendall's tau-b of the distances."""
-    counts = comparison.concordance
-    return _surplus_over(counts, counts.untied_x, counts.untied_y)
+    return _from_counts(comparison, lambda surplus, x, y: ratio(surplus, np.sqrt(float(x) * y)))
 
 
 @define(_order, higher_is_better=False)
 def inversion_rate(comparison: Any) -> Bounded:
     """How often the map reverses which of two pairs is the nearer."""
-    counts = comparison.concordance
-    agreement, low, high = _surplus_over(counts, counts.untied_x, counts.untied_x)
-    return Bounded((1 - agreement) / 2, (1 - high) / 2, (1 - low) / 2)
+    return _from_counts(comparison, lambda surplus, x, y: (1 - ratio(surplus, x)) / 2)
 
 
-@define(_by_size(ExactFit, BinnedFit), higher_is_better=False)
+@define(_by_size(SortedFit, BinnedFit), higher_is_better=False)
 def nonmetric_stress(misfit: float | Bounded) -> float | Bounded:
     """The relative error of the map's distances against the best rising function of the data's."""
     return misfit
 
 
-def _surplus_over(counts: Concordance, first: float, second: float) -> Bounded:
-    """surplus / sqrt(first * second), and its limits when each doubtful comparison could go any way."""
+@define()
+def triplet_accuracy(view: View) -> Array:
+    """How often the map agrees on which of two points is the nearer to a third."""
+    accuracies = np.ones(len(view.x.rows))  # where X orders nothing, the map contradicts nothing
+    for line, row in enumerate(view.x.rows):
+        rankings = (
+            Ranking(block.all_pairs(line), partial(block.space.width, rows=row)) for block in (view.x, view.y)
+        )
+        surplus, untied, _ = Comparison(*rankings).concordance
+        if untied:
+            accuracies[line] = (1 + surplus / untied) / 2
+    return accuracies
 
-    def quotient(top: float, bottom: float) -> float:
-        return ratio(counts.surplus + top, np.sqrt(float(first + bottom) * (second + bottom)))
 
-    doubt = counts.doubtful
-    if doubt and min(first, second) <= doubt:
-        return Bounded(quotient(0, 0), -1, 1)
-    corners = [quotient(top, bottom) for top in (-doubt, doubt) for bottom in (-doubt, doubt)]
-    return Bounded(quotient(0, 0), min(corners), max(corners))
+def _from_counts(comparison: Any, formula: Callable[[float, float, float], float]) -> Bounded:
+    """A formula that is monotone in each count of a Concordance, with its limits at the counts' own."""
+    value, limits = formula(*comparison.concordance), comparison.concordance_limits
+    if limits is None:
+        return Bounded(value, value, value)
+    if min(limits[0].untied_x, limits[0].untied_y) <= 0:
+        return Bounded(value, -1, 1)
+    corners = [formula(*counts) for counts in product(*zip(*limits, strict=True))]
+    return Bounded(float(np.clip(value, min(corners), max(corners))), min(corners), max(corners))

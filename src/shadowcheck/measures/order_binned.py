@@ -1,179 +1,212 @@
-"""How the order of the pairs agrees between X and Y, from histograms, within limits that always hold."""
+"""How the order of the pairs agrees between X and Y, from histograms, within limits that always hold.
+
+One pass is enough, because the pilot gives each pair a rank close to its own. The pass sums the gaps
+between those ranks in each bin, and the bins' counts then say how far each rank was off.
+"""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from shadowcheck.measures.definition import Bounded, Setup, Statistic, View, ratio
-from shadowcheck.measures.kernels import locate, tally
-from shadowcheck.measures.order_exact import Concordance, isotonic
-from shadowcheck.measures.sources import Coordinates, chunks
+from shadowcheck.measures.bins import Bins, merge_tables, mid_ranks
+from shadowcheck.measures.deferred import lazy
+from shadowcheck.measures.definition import Bounded, PairSums, Setup, View, ratio
+from shadowcheck.measures.kernels import tally, tally_jointly
+from shadowcheck.measures.order_sorted import Comparison, Concordance, comparisons, isotonic
 from shadowcheck.measures.spaces import Space
-from shadowcheck.measures.ties import SPAN, rank_all
 from shadowcheck.validation import Array
 
-BINS = 1024
-SAMPLED_BINS = 384  # a sample keeps one histogram for each group of rows, and its own error is larger
-PILOT_ROWS = 400
-HINTS = 1 << 15
-
-
-class Bins:
-    """Bins of about equal count. A large class of ties gets one to itself."""
-
-    def __init__(self, space: Space, pilot: Array, count: int) -> None:
-        values = np.sort(space.distances(pilot, pilot)[np.triu_indices(len(pilot), 1)])
-        nearer, tied = rank_all(values, space.width)
-        step = -(-len(values) // count)
-        starts = np.unique(nearer[::step])
-        stops = starts + tied[starts]
-        large = tied[starts] > 1
-        between = starts[~large & (starts > 0)]
-        edges = [
-            (values[between - 1] + values[between]) / 2,
-            values[starts[large]] - space.width,
-            values[stops[large] - 1] + space.width,
-            [values[-1] + space.width],
-        ]
-        self.edges, self.width = np.unique(np.concatenate(edges)), space.width
-        self.count = len(self.edges) + 1
-        grid = np.arange(HINTS + 2) * (self.edges[-1] / HINTS)
-        ends = [grid * (1 - 1e-9), np.append(grid[1:-1], [np.inf] * 2) * (1 + 1e-9)]
-        self.hints = np.searchsorted(self.edges, np.transpose(ends), "right").astype(np.int16, order="C")
-
-    def no_extremes(self) -> Array:
-        return np.tile([np.inf, -np.inf], (self.count, 1))
-
-    def find(self, values: Array, extremes: Array) -> Array:
-        bins = np.empty(len(values), np.uint16)
-        locate(values, self.edges, self.hints, bins, extremes)
-        return bins
-
-    def doubts(self, sizes: Array, extremes: Array) -> tuple[Array, Array, Array]:
-        """For each bin in use: whether it is one class for certain, and the range of bins it may tie with."""
-        lows, highs = extremes[sizes > 0].T
-        joined = np.concatenate([[False], lows[1:] - highs[:-1] <= self.width, [False]])
-        certain = (highs - lows <= self.width) & ~joined[:-1] & ~joined[1:]
-        own = np.arange(len(lows))
-        first = np.where(joined[:-1], np.searchsorted(highs, lows - SPAN * self.width), own)
-        last = np.where(joined[1:], np.searchsorted(lows, highs + SPAN * self.width, "right") - 1, own)
-        return certain, first, last
+STRETCH = 1 << 17  # pairs tallied at once, so that their bins stay in the cache
 
 
 @dataclass
-class Histogram:
-    """Sums for each bin, and the least and greatest value that each bin of each axis has seen."""
+class Histograms:
+    """Sums that add up, and one of `Bins.empty_table` for each binned space."""
 
-    sums: Array
-    extremes: list[Array]
+    sums: list[Array]
+    tables: list[Array]
 
-    def __add__(self, other: "Histogram") -> "Histogram":
-        both = zip(self.extremes, other.extremes, strict=True)
-        widest = [np.where([True, False], np.minimum(*pair), np.maximum(*pair)) for pair in both]
-        return Histogram(self.sums + other.sums, widest)
-
-
-class _Comparison(NamedTuple):
-    rank_correlation: Bounded
-    concordance: Concordance
+    def __add__(self, other: "Histograms") -> "Histograms":
+        return Histograms(
+            list(map(np.add, self.sums, other.sums)), list(map(merge_tables, self.tables, other.tables))
+        )
 
 
-class _Binned(Statistic):
-    reads = "pairs"
+class BinnedOrder(PairSums):
+    """The joint histogram of the cells of d and e, and the gaps between the pilot's ranks of the two."""
 
     def __init__(self, setup: Setup, y: Space) -> None:
         super().__init__(setup, y)
-        pilot = _pilot_rows(y)
-        self.bins = [Bins(space, pilot, SAMPLED_BINS if setup.sampled else BINS) for space in (setup.x, y)]
+        self.x_bins, self.y_bins = setup.once(Bins), Bins(y, setup)
+
+    def zero(self) -> Histograms:
+        x, y = self.x_bins, self.y_bins
+        return Histograms([np.zeros((x.cells, y.cells)), np.zeros(1)], [x.empty_table(), y.empty_table()])
+
+    def add(self, total: Histograms, view: View) -> None:
+        x, y, (joint, squares) = self.x_bins, self.y_bins, total.sums
+        for all_d, all_e, weight in view.pairs():
+            for start in range(0, len(all_d), STRETCH):
+                d, e = all_d[start : start + STRETCH], all_e[start : start + STRETCH]
+                in_x, in_y, gaps = x.find(d), y.find(e), np.empty(len(d))
+                squares += tally_jointly(
+                    in_x, in_y, x.depth, weight, x.pilot_ranks, y.pilot_ranks, gaps, joint
+                )
+                tally(d, in_x, weight, gaps, total.tables[0])
+                tally(e, in_y, weight, gaps, total.tables[1])
+
+    def summarise(self, total: Histograms) -> "BinnedComparison":
+        return BinnedComparison(self, total)
+
+    def hidden(self, joint: Array) -> Array:
+        """For each count of a Concordance, how many comparisons lie within cells, where it cannot see."""
+        x = comparisons(joint.sum(axis=1)[~self.x_bins.is_class])
+        y = comparisons(joint.sum(axis=0)[~self.y_bins.is_class])
+        return np.array([(x + y) / 2, x, y])
+
+    @lazy
+    def hidden_rates(self) -> Array:
+        """What a hidden comparison adds to each count on average, by the pilot, which is sorted."""
+        x, y = self.x_bins, self.y_bins
+        cells = (x.pilot_bins >> x.depth).astype(np.intp) * y.cells + (y.pilot_bins >> y.depth)
+        joint = np.bincount(cells, minlength=x.cells * y.cells).reshape(x.cells, y.cells)
+        missed = np.subtract(Comparison(x.pilot, y.pilot).concordance, _between_cells(joint))
+        return np.clip(missed / np.maximum(self.hidden(joint), 1), [-2, 0, 0], [2, 1, 1])
 
 
-class BinnedOrder(_Binned):
-    """The joint histogram of d and e."""
+def _between_cells(joint: Array) -> Concordance:
+    """The comparisons that the cells settle."""
+    earlier = np.cumsum(joint, axis=0) - joint
+    up_to = np.cumsum(earlier, axis=1)
+    surplus = np.einsum("ij,ij", joint, 2 * up_to - earlier - up_to[:, -1:])
+    untied = [(sizes * (sizes.sum() - sizes)).sum() / 2 for sizes in (joint.sum(axis=1), joint.sum(axis=0))]
+    return Concordance(surplus, *untied)
 
-    def zero(self) -> Histogram:
-        return Histogram(
-            np.zeros([b.count for b in self.bins], np.int64), [b.no_extremes() for b in self.bins]
+
+class _Axis:
+    """What the bins of one space say once they are counted. Ranks run from 0 to 1."""
+
+    def __init__(self, bins: Bins, table: Array) -> None:
+        self.bins, self.table, self.sizes = bins, table, table[:, 0]
+        ranks = mid_ranks(self.sizes)
+        self.variance = float(self.sizes @ (ranks - 0.5) ** 2)
+        self.errors = ranks - bins.pilot_ranks
+        self.cell_errors = bins.by_cell(self.sizes * self.errors) / np.maximum(
+            bins.by_cell(self.sizes), 1e-300
         )
 
-    def add(self, total: Histogram, view: View) -> None:
-        axes = zip(self.bins, (view.x.pairs, view.y.pairs), total.extremes, strict=True)
-        tally(*(bins.find(values, extremes) for bins, values, extremes in axes), total.sums)
+    @lazy
+    def _rivals(self) -> Array:
+        """For each bin, with how many other pairs the order of one of its own is unknown."""
+        certain, first, last = self.bins.doubts(self.table)
+        used, rivals = self.sizes[self.sizes > 0], np.zeros(len(self.sizes))
+        rivals[self.sizes > 0] = (np.cumsum(used)[last] - (np.cumsum(used) - used)[first] - 1) * ~certain
+        return rivals
 
-    def summarise(self, total: Histogram) -> _Comparison:
-        counts = total.sums.astype(np.float64)
-        x, y = (_axis(self.bins[i], counts.sum(axis=1 - i), total.extremes[i]) for i in (0, 1))
-        rho = float(np.clip(ratio(np.einsum("i,ij,j", x.ranks, counts, y.ranks), x.norm * y.norm), -1, 1))
+    @property
+    def turn(self) -> float:
+        """A bound on the angle between the true and the binned ranks."""
+        error = np.sqrt(self.sizes @ self._rivals**2) / 2 / self.sizes.sum()
+        return np.arcsin(error / np.sqrt(self.variance)) if error**2 < self.variance else np.pi
+
+    @property
+    def uneven(self) -> float:
+        """The norm of the pilot's errors about their mean in each cell."""
+        within = self.errors - self.cell_errors.repeat(2**self.bins.depth)
+        is_split = (self.bins.by_cell(self.sizes > 0) > 1).repeat(2**self.bins.depth)
+        return float(np.sqrt(self.sizes @ (within * is_split) ** 2))
+
+    @property
+    def doubtful(self) -> float:
+        """How many comparisons the cells may misjudge: those between a cell's bins, and those of rivals."""
+        between_bins = (self.bins.by_cell(self.sizes) ** 2).sum() - self.sizes @ self.sizes
+        return (between_bins + self.sizes @ self._rivals) / 2
+
+
+class BinnedComparison:
+    """As `order_sorted.Comparison`. A sample errs far more than its bins, so it gets no limits from them."""
+
+    def __init__(self, order: BinnedOrder, total: Histograms) -> None:
+        self.order, (self.joint, self.squares) = order, total.sums
+        self.x, self.y = map(_Axis, (order.x_bins, order.y_bins), total.tables)
+
+    @lazy
+    def rank_correlation(self) -> float | Bounded:
+        x, y = self.x, self.y
+        # A true gap between ranks is the pilot's gap, plus its error in X, less its error in Y.
+        errors = np.einsum("ij,ij", self.joint, np.subtract.outer(x.cell_errors, y.cell_errors) ** 2)
+        squares = self.squares[0] + 2 * (x.errors @ x.table[:, 1] - y.errors @ y.table[:, 1]) + errors
+        scale = 2 * np.sqrt(x.variance * y.variance)
+        rho = float(np.clip(ratio(x.variance + y.variance - squares, scale), -1, 1))
+        if self.order.setup.sampled or not (x.doubtful or y.doubtful):
+            return rho
+        uneven = x.uneven + y.uneven
+        slack = ratio(uneven * (2 * np.sqrt(errors) + uneven), scale)
         # A correlation is the cosine of an angle, and binning turns each rank vector by a bounded one.
-        angles = np.clip(np.arccos(rho) + np.array([1, -1]) * (x.turn + y.turn), 0, np.pi)
-        earlier = np.cumsum(counts, axis=0) - counts
-        lower = np.cumsum(earlier, axis=1) - earlier
-        surplus = (counts * (2 * lower + earlier - earlier.sum(axis=1, keepdims=True))).sum()
-        # Pairs that share one bin agree as often as not. Those that share both lie along the trend.
-        cells = counts[np.ix_(x.mixed, y.mixed)]
-        surplus += (cells * (cells - 1)).sum() / 2
-        doubtful = x.doubtful + y.doubtful
-        return _Comparison(
-            Bounded(rho, *(np.cos(angles) if doubtful else (rho, rho))),
-            Concordance(surplus, x.untied, y.untied, doubtful),
+        sides = np.array([-1, 1])
+        angles = np.arccos(np.clip(rho + sides * slack, -1, 1)) - sides * (x.turn + y.turn)
+        return Bounded(rho, *np.cos(np.clip(angles, 0, np.pi)))
+
+    @lazy
+    def _settled(self) -> Concordance:
+        return _between_cells(self.joint)
+
+    @lazy
+    def concordance(self) -> Concordance:
+        return Concordance(*(self._settled + self.order.hidden_rates * self.order.hidden(self.joint)))
+
+    @lazy
+    def concordance_limits(self) -> tuple[Concordance, Concordance] | None:
+        """The least and the greatest that each count can be."""
+        if self.order.setup.sampled:
+            return None
+        doubt = np.array([self.x.doubtful + self.y.doubtful, self.x.doubtful, self.y.doubtful])
+        return (
+            (Concordance(*(self._settled - doubt)), Concordance(*(self._settled + doubt)))
+            if doubt[0]
+            else None
         )
 
 
-class _Axis(NamedTuple):
-    ranks: Array  # each bin's centred midrank
-    norm: float
-    turn: float  # a bound on the angle between the true and the binned ranks
-    mixed: Array  # whether each bin seems to hold more than one class
-    untied: float
-    doubtful: float
-
-
-def _axis(bins: Bins, sizes: Array, extremes: Array) -> _Axis:
-    certain, first, last = bins.doubts(sizes, extremes)
-    used, pairs = sizes[sizes > 0], sizes.sum()
-    rivals = (np.cumsum(used)[last] - (np.cumsum(used) - used)[first] - 1) * ~certain
-    ranks = np.cumsum(sizes) - sizes / 2 - pairs / 2
-    norm, error = np.sqrt((sizes * ranks**2).sum()), np.sqrt((used * rivals**2).sum()) / 2
-    turn = np.arcsin(error / norm) if error < norm else np.pi
-    mixed = extremes[:, 1] - extremes[:, 0] > bins.width
-    untied = (sizes * (pairs - np.where(mixed, 1, sizes))).sum() / 2
-    return _Axis(ranks, norm, turn, mixed, untied, (used * rivals).sum() / 2)
-
-
-class BinnedFit(_Binned):
+class BinnedFit(PairSums):
     """The isotonic regression of e on d, from the moments of each bin of d."""
 
-    def zero(self) -> Histogram:
-        return Histogram(np.zeros((6, self.bins[0].count)), [self.bins[0].no_extremes()])
+    def __init__(self, setup: Setup, y: Space) -> None:
+        super().__init__(setup, y)
+        self.bins = setup.once(Bins)
 
-    def add(self, total: Histogram, view: View) -> None:
-        bins, e = self.bins[0], view.y.pairs
-        found = bins.find(view.x.pairs, total.extremes[0]).astype(np.intp)
-        d = view.x.pairs - np.append(bins.edges[0], bins.edges)[found]
-        total.sums += [np.bincount(found, term, bins.count) for term in (None, d, e, d * d, d * e, e * e)]
+    def zero(self) -> Histograms:
+        return Histograms([np.zeros((4, self.bins.count))], [self.bins.empty_table()])
 
-    def summarise(self, total: Histogram) -> Bounded:
-        certain, first, last = self.bins[0].doubts(total.sums[0], total.extremes[0])
-        sizes, *sums = total.sums[:, total.sums[0] > 0]
-        d, e, dd, de, ee = np.array(sums) / sizes
-        fit, scale = isotonic(e, sizes), np.sqrt((sizes * ee).sum())
-        misfits = sizes * (np.maximum(ee - e * e, 0) + (e - fit.x) ** 2)
-        stepped = np.sqrt(misfits.sum())
+    def add(self, total: Histograms, view: View) -> None:
+        for d, e, weight in view.pairs():
+            found = self.bins.find(d)
+            tally(d, found, weight, e, total.tables[0])
+            found = found.astype(np.intp)
+            d = d - self.bins.edges[found >> self.bins.depth]
+            for sums, term in zip(total.sums[0], (d, d * d, d * e, e * e), strict=True):
+                sums += weight * np.bincount(found, term, len(sums))
+
+    def summarise(self, total: Histograms) -> float | Bounded:
+        (table,), (moments,) = total.tables, total.sums
+        certain, first, last = self.bins.doubts(table)
+        used = table[:, 0] > 0
+        sizes = table[used, 0]
+        e, (d, dd, de, ee) = table[used, 1] / sizes, moments[:, used] / sizes
+        fitted, scale = isotonic(e, sizes), np.sqrt(sizes @ ee)
+        misfits = sizes * (np.maximum(ee - e * e, 0) + (e - fitted) ** 2)
+        # The estimate lets the fit rise along a line within each bin, as far as its neighbours leave room.
+        variance = np.where(certain | (dd <= d * d), np.inf, dd - d * d)
+        best = np.maximum(de - d * e, 0) / variance
+        room = np.append(fitted[1:], np.inf) - np.append(-np.inf, fitted[:-1])
+        slope = np.minimum(best, room / np.maximum(table[used, 3] - table[used, 2], 1e-150))
+        gain = slope * (2 * best - slope) * np.where(best > 0, variance, 0)
+        value = np.sqrt(np.maximum(misfits - sizes * gain, 0).sum())
+        if self.setup.sampled:
+            return value / scale
         # The true fit rises by no more than the largest e in all, so it strays little from its bin means.
-        largest = 2 * self.y.distances([0]).max()
+        stepped, largest = np.sqrt(misfits.sum()), 2 * self.y.distances(self.setup.order[:1]).max()
         low = stepped - largest / 2 * np.sqrt((sizes * ~certain).max())
         # Steps are themselves a fit, once a class that spans bins is given one value.
-        high = stepped + np.sqrt((sizes * (fit.x[last] - fit.x[first]) ** 2).sum())
-        # The estimate lets the fit rise along a line within each bin.
-        rising = np.maximum(de - d * e, 0) ** 2 / np.where(certain | (dd <= d * d), np.inf, dd - d * d)
-        value = np.sqrt(np.maximum(misfits - sizes * rising, 0).sum())
+        high = stepped + np.sqrt(sizes @ (fitted[last] - fitted[first]) ** 2)
         return Bounded(max(value, low) / scale, low / scale, high / scale)
-
-
-def _pilot_rows(y: Space) -> Array:
-    """Rows from Y's centre to its rim: a choice that row order and rigid motion leave alone."""
-    assert isinstance(y.source, Coordinates)
-    parts = chunks(*y.data.shape)
-    centre = sum(y.source.dense(part).sum(axis=0) for part in parts) / y.n
-    radii = np.concatenate([np.linalg.norm(y.source.dense(part) - centre, axis=1) for part in parts])
-    return np.argsort(radii)[np.linspace(0, y.n - 1, min(y.n, PILOT_ROWS)).astype(np.intp)]

@@ -1,13 +1,13 @@
 """The tie rule: which distances count as equal, and the ranks that follow."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from shadowcheck.validation import EPSILON, Array
+from shadowcheck.validation import Array
 
 SPAN = 4  # a class spans at most this many widths
-REACH = SPAN + 1  # so distances further than this many widths away cannot affect a distance's class
+REACH = SPAN + 2  # so distances further than this many widths away cannot affect a distance's class
 
 
 class Ranks(NamedTuple):
@@ -21,32 +21,27 @@ class Ranks(NamedTuple):
         return np.clip((k - self.nearer) / self.tied, 0, 1)
 
 
-def tie_width(dtype: np.dtype, size: float, columns: int) -> float:
-    """What rounding can do to a distance: that of the input's dtype, and that of our own sums."""
-    stored = max(float(np.finfo(dtype).eps), EPSILON) if dtype.kind == "f" else EPSILON
-    return (4 * stored + (12 + columns**0.5) * EPSILON) * size
-
-
-def tie_classes(ordered: Array, width: float) -> tuple[Array, Array]:
+def tie_classes(ordered: Array, widths: Any) -> tuple[Array, Array]:
     """The starts and stops of the classes of two or more, in sorted lists that infinities keep apart.
 
     A run whose gaps are within the width is a class if it is short. A longer run is merely dense:
     there only equal values tie.
     """
+    widths = np.broadcast_to(widths, ordered.shape)
     with np.errstate(invalid="ignore"):
         gaps = np.diff(ordered)
-    starts, stops = _runs(np.abs(gaps, out=gaps) <= width)
-    short = ordered[stops - 1] - ordered[starts] <= SPAN * width
+    starts, stops = _runs((gaps >= 0) & (gaps <= widths[:-1]))
+    short = ordered[stops - 1] - ordered[starts] <= SPAN * widths[starts]
     if short.all():
         return starts, stops
     joined = gaps == 0
-    joined[spread(starts[short], (stops - starts - 1)[short])] = True
+    joined[ranges(starts[short], (stops - starts - 1)[short])] = True
     return _runs(joined)
 
 
-def rank_all(ordered: Array, width: float) -> Ranks:
+def rank_all(ordered: Array, widths: Any) -> Ranks:
     """The ranks of every entry of `ordered`, counted from its start."""
-    starts, stops = tie_classes(ordered, width)
+    starts, stops = tie_classes(ordered, widths)
     # Stretches of untied entries alternate with the classes.
     lengths = np.diff(np.column_stack([starts, stops]).ravel(), prepend=0, append=len(ordered))
     sizes, firsts = np.ones_like(lengths), np.full_like(lengths, len(ordered))
@@ -55,16 +50,16 @@ def rank_all(ordered: Array, width: float) -> Ranks:
     return Ranks(np.minimum(nearer, np.arange(len(ordered)), out=nearer), np.repeat(sizes, lengths))
 
 
-def rank_at(ordered: Array, width: float, positions: Array) -> Ranks:
+def rank_at(ordered: Array, widths: Any, positions: Array) -> Ranks:
     """`rank_all` for a few positions."""
-    starts, stops = (np.append(ends, len(ordered)) for ends in tie_classes(ordered, width))
+    starts, stops = (np.append(ends, len(ordered)) for ends in tie_classes(ordered, widths))
     following = np.searchsorted(stops, positions, "right")
     inside = starts[following] <= positions
     sizes = stops[following] - starts[following]
     return Ranks(np.where(inside, starts[following], positions), np.where(inside, sizes, 1))
 
 
-def spread(starts: Array, sizes: Array) -> Array:
+def ranges(starts: Any, sizes: Array) -> Array:
     """The ranges of the given starts and sizes, end to end."""
     return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
 

@@ -1,0 +1,112 @@
+"""Bins of distances of about equal count, placed by a pilot sample of pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shadowcheck.measures.definition import Setup
+from shadowcheck.measures.kernels import locate
+from shadowcheck.measures.order_sorted import Ranking
+from shadowcheck.measures.spaces import Space
+from shadowcheck.measures.ties import SPAN
+from shadowcheck.validation import Array
+
+HINTS = 1 << 14
+TAIL_CELLS = 24  # from the last quantile to the longest distance, evenly on a log scale
+
+
+class Resolution(NamedTuple):
+    """So many cells, each of 2**depth bins, from so many pilot pairs."""
+
+    cells: int
+    depth: int
+    pilot: int
+
+
+FINE = Resolution(1024, 6, 1 << 18)
+COARSE = Resolution(
+    192, 4, 1 << 14
+)  # a sample keeps a histogram for each group of rows, and errs more itself
+
+
+class Bins:
+    """Cells end at the pilot's quantiles, and are cut evenly into bins. A large tie class has its own cell.
+
+    The pilot is the same pairs in every space, and in any row order.
+    """
+
+    def __init__(self, space: Space, setup: Setup) -> None:
+        cells, self.depth, count = COARSE if setup.sampled else FINE
+        rng, n = np.random.default_rng(0), space.n
+        first = np.arange(count) * n // count
+        second = (first + rng.integers(1, n, count)) % n
+        distances = space.paired(setup.order[first], setup.order[second])
+        self.space, self.pilot = space, Ranking(distances, space.width)
+        ordered = distances[self.pilot.order]
+
+        longest = 2 * space.distances(setup.order[:1]).max()
+        self.edges, class_floors = self._edges(ordered, max(count // cells, 1), longest)
+        self.is_class = np.isin(self.edges, class_floors)
+        lengths = np.maximum(np.diff(self.edges, append=np.inf), 1e-300)
+        self.slopes = np.where(self.is_class, 0, 2**self.depth / lengths)
+        self.cells, self.count = len(self.edges), len(self.edges) << self.depth
+
+        low, high = ordered[[count // 50, -1 - count // 50]].clip(1e-300).view(np.int64).tolist()
+        self.base, self.shift = low, ((high - low) // HINTS).bit_length()
+        marks = (low + (np.arange(HINTS + 1) << self.shift)).clip(0, np.float64(np.inf).view(np.int64))
+        self.hints = (np.searchsorted(self.edges, marks.view(np.float64), "right") - 1).astype(np.uint16)
+        self.hints[0], self.hints[-1] = 0, self.cells - 1
+
+        self.pilot_bins = self.find(distances)
+        self.pilot_ranks = mid_ranks(np.bincount(self.pilot_bins, minlength=self.count)).astype(np.float32)
+
+    def _edges(self, values: Array, step: int, longest: float) -> tuple[Array, Array]:
+        starts, sizes = self.pilot.starts, self.pilot.sizes
+        # Each quantile moves down to the start of its class, so that no class of the pilot is cut.
+        ranks = self.pilot.doubled_ranks
+        cuts = np.searchsorted(ranks, ranks[step::step])
+        large = sizes >= max(step, 2)
+        firsts, lasts = starts[large], (starts + sizes - 1)[large]
+        cuts = cuts[(cuts > 0) & ~np.isin(cuts, firsts) & ~np.isin(cuts, lasts + 1)]
+        floors = np.maximum(values[firsts] - self.space.width(values[firsts]), 0)
+        ceilings = np.nextafter(values[lasts] + self.space.width(values[lasts]), np.inf)
+        edges = np.concatenate([[0], (values[cuts - 1] + values[cuts]) / 2, floors, ceilings])
+        top = max(edges.max(), longest * 1e-100, 1e-300)
+        return np.union1d(edges, np.geomspace(top, max(longest, top), TAIL_CELLS)[1:]), floors
+
+    def find(self, distances: Array) -> Array:
+        bins = np.empty(len(distances), np.uint32)
+        locate(distances, self.edges, self.slopes, self.hints, self.base, self.shift, self.depth, bins)
+        return bins
+
+    def by_cell(self, values: Array) -> Array:
+        return values.reshape(self.cells, -1).sum(axis=1)
+
+    def empty_table(self) -> Array:
+        """For `kernels.tally`: each bin's weight, a sum, and its least and greatest distance."""
+        table = np.zeros((self.count, 4))
+        table[:, 2] = np.inf
+        return table
+
+    def doubts(self, table: Array) -> tuple[Array, Array, Array]:
+        """For each bin in use: whether it is one class for certain, and the range of bins it may tie with."""
+        lows, highs = table[table[:, 0] > 0, 2:].T
+        widths = self.space.width(highs)
+        joined = np.concatenate([[False], lows[1:] - highs[:-1] <= widths[:-1], [False]])
+        certain = (highs - lows <= self.space.width(lows)) & ~joined[:-1] & ~joined[1:]
+        own = np.arange(len(lows))
+        first = np.where(joined[:-1], np.searchsorted(highs, lows - SPAN * widths), own)
+        last = np.where(joined[1:], np.searchsorted(lows, highs + SPAN * widths, "right") - 1, own)
+        return certain, first, last
+
+
+def merge_tables(first: Array, second: Array) -> Array:
+    merged = first + second
+    np.minimum(first[:, 2], second[:, 2], out=merged[:, 2])
+    np.maximum(first[:, 3], second[:, 3], out=merged[:, 3])
+    return merged
+
+
+def mid_ranks(sizes: Array) -> Array:
+    """Each bin's, from 0 to 1."""
+    return (np.cumsum(sizes) - sizes / 2) / sizes.sum()

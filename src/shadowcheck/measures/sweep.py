@@ -1,0 +1,96 @@
+"""One pass over blocks of distances that feeds every statistic of several maps."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from shadowcheck.measures.blocks import Block
+from shadowcheck.measures.definition import Setup, Statistic, View
+from shadowcheck.measures.parallel import block_rows, run, split_tasks
+from shadowcheck.measures.spaces import Space
+from shadowcheck.validation import Array, check_integer
+
+Totals = dict[Statistic, list[Any]]  # one total for each group of query rows
+
+PAIR_COST = 4  # of tallying a pair, in distances ranked
+TREE_COST, TREE_ROWS = 2000, 64  # of a row whose neighbours alone are wanted, and the fewest to a block
+
+
+class Nearest(Statistic):
+    """Each row's nearest rows and their distances, in X or in the map."""
+
+    def __init__(self, setup: Setup, y: Space, of_data: bool) -> None:
+        super().__init__(setup, y)
+        self.of_data = of_data
+        self.reads = "rows" if of_data else "map neighbors"
+
+    def add(self, total: list[Any], view: View) -> None:
+        block = view.x if self.of_data else view.y
+        total.append([part[:, : block.listed].copy() for part in block.shortlist])
+
+    def summarise(self, total: list[Any]) -> list[Array]:
+        return [np.concatenate(parts) for parts in zip(*total, strict=True)]
+
+
+def nearest(
+    space: Space, k: int, rows: Array | None = None, *, n_jobs: int | None = None
+) -> tuple[Array, Array]:
+    """The k nearest other rows of each of `rows` (default: all), and their distances, nearest first.
+
+    Those of all rows are found once: the space remembers them, as it does when an audit has measured it.
+    """
+    check_integer(k, "k", 1, space.n - 1)
+    wanted = np.arange(space.n) if rows is None else np.asarray(rows)
+    if space.known and space.known[0].shape[1] >= k:
+        return space.known[0][wanted, :k], space.known[1][wanted, :k]
+    search = Nearest(Setup(space, [space], k, n_jobs=n_jobs), space, of_data=False)
+    columns, distances = search.summarise(sweep([search], [wanted])[search][0])
+    if rows is None:
+        space.known[:] = columns.copy(), distances.copy()
+    return columns, distances
+
+
+@dataclass(eq=False)
+class _Job:
+    statistics: list[Statistic]
+    weights: Array | None
+
+    def __sizeof__(self) -> int:
+        # joblib has Dask send an argument once, rather than with each task, only if it says it is large.
+        return 1024 + 8 * self.statistics[0].setup.x.data.size
+
+
+def sweep(statistics: list[Statistic], groups: list[Array], weights: Array | None = None) -> Totals:
+    """Gather each group of query rows. `weights` has one for each row of X."""
+    setup, reads = statistics[0].setup, {statistic.reads for statistic in statistics}
+    n, step = setup.x.n, block_rows(setup.x)
+    if reads == {"map neighbors"}:
+        step = max(step, TREE_ROWS)
+    tasks = []
+    for number, rows in enumerate(groups):
+        pairs = (n if setup.sampled else n - rows) * ("pairs" in reads)
+        costs = n * ("rows" in reads) + PAIR_COST * pairs + min(TREE_COST, n)
+        tasks += [(number, task) for task in split_tasks(rows, step, costs) if len(rows)]
+    totals: Totals = {statistic: [None] * len(groups) for statistic in statistics}
+    results = run(_gather, [task for _, task in tasks], _Job(statistics, weights), n_jobs=setup.n_jobs)
+    for (number, _), parts in zip(tasks, results, strict=True):
+        for sums, part in zip(totals.values(), parts, strict=True):
+            if sums[number] is None:
+                sums[number] = part
+            else:
+                sums[number] += part
+    return totals
+
+
+def _gather(task: list[Array], job: _Job) -> list[Any]:
+    setup = job.statistics[0].setup
+    totals = [statistic.zero() for statistic in job.statistics]
+    for rows in task:
+        x, view = Block(setup.x, rows, setup.k, setup.remembered), None
+        for statistic, total in zip(job.statistics, totals, strict=True):
+            if view is None or view.y.space is not statistic.y:
+                y = Block(statistic.y, rows, setup.k, setup.remembered)
+                view = View(x, y, setup, None if job.weights is None else job.weights[rows])
+            statistic.add(total, view)
+    return totals

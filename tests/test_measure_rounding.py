@@ -1,0 +1,156 @@
+"""Sentinels, timestamps and printed digits: what the tie width must, and must not, take for rounding."""
+
+import io
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse, stats
+from scipy.spatial.distance import pdist, squareform
+from sklearn.datasets import load_digits, make_blobs
+from sklearn.decomposition import PCA
+
+from shadowcheck import InputError, audit, geometry, measure
+from shadowcheck.measures import as_space
+from shadowcheck.measures.rounding import precision_of
+from tests.oracles import neighbor_values
+
+NAMES = ["trustworthiness", "neighbor_recall", "spearman"]
+DIGITS = load_digits().data[:600]
+DOUBLE, SINGLE, HALF = 2.0**-52, 2.0**-23, 2.0**-10
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+def textbook(X, Y, metric="euclidean"):
+    d = X.astype(float) if metric == "precomputed" else pdist(X.astype(float), metric)
+    e = pdist(Y.astype(float))
+    rows = neighbor_values(squareform(d), squareform(e), 20)
+    return {name: rows[name].mean() for name in NAMES[:2]} | {"spearman": stats.spearmanr(d, e).statistic}
+
+
+@pytest.mark.parametrize("share", [1 / 600, 0.7])
+@pytest.mark.parametrize(
+    ("dtype", "sentinel"),
+    [(np.float32, 99999999), (np.float16, -9999), (np.float32, -9999), (np.float32, -3.4e38), (float, 1e30)],
+)
+def test_a_sentinel_neither_flatters_noise_nor_spoils_a_real_map(dtype, sentinel, share):
+    X, noise = (DIGITS / 3).astype(dtype), normal(600, 2)
+    X[: round(600 * share), 0], noise[0] = sentinel, 1e6
+    for Y in (noise, PCA(2, svd_solver="full").fit_transform(DIGITS)):
+        expected = textbook(X, Y)
+        if (
+            share > 0.5 and abs(sentinel) > 1e7
+        ):  # distances across the sentinel then agree to 13 digits, and tie
+            expected = {"neighbor_recall": expected["neighbor_recall"]}
+        # Thirds are rounded, so the oracle splits the ties that the whole numbers have.
+        assert dict(measure(X, Y, expected)) == pytest.approx(expected, abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("fault", "metric"),
+    [
+        *product(
+            ["times", "sentinel"], ["euclidean", "cityblock", "seuclidean", "mahalanobis", "braycurtis"]
+        ),
+        ("sentinel", "precomputed"),  # a float32 matrix of distances between times is itself too coarse
+    ],
+)
+def test_float32_with_a_huge_column_scores_as_its_numbers_do(fault, metric):
+    X = normal(300, 4)
+    if fault == "times":
+        X[:, 0] = 1.7e9 + np.random.default_rng(1).uniform(0, 3600, 300)
+    else:
+        X[0, 0] = 99999999
+    X = X.astype(np.float32)
+    Y = X[:, 1:3]
+    if metric == "precomputed":
+        X = pdist(X).astype(np.float32)
+    expected = textbook(X, Y, metric)
+    assert dict(measure(X, Y, NAMES, metric=metric)) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_range_that_no_float_can_square_is_refused():
+    X = normal(50, 3)
+    X[7, 1] = 1.7e308
+    with pytest.raises(InputError, match=r"X reaches 1.7e\+308, .* missing value"):
+        measure(X, X[:, ::2])
+
+
+@pytest.mark.parametrize("form", [None, "%.6g", "%.7f", "%.9g", "%.12g", "%.18e"])
+def test_a_rotated_cube_keeps_its_ties_through_text(form):
+    cube = geometry.hypercube(8)
+    turned = (cube @ geometry.random_rotation(8)).astype(float if form == "%.12g" else np.float32)
+    read = pd.read_csv(io.StringIO(pd.DataFrame(turned).to_csv(index=False, float_format=form)))
+    assert dict(measure(cube, read.to_numpy(), NAMES)) == pytest.approx(dict.fromkeys(NAMES, 1), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("values", "precision"),
+    [
+        (normal(9), DOUBLE),
+        (normal(9).astype(np.float32), SINGLE),
+        (normal(9).astype(np.float32).astype(float), SINGLE),
+        (normal(9).astype(np.float16), HALF),
+        (np.float32([3, 9_999_999, 0]), DOUBLE),
+        (np.float32([0.5, 0.375, -9999]), DOUBLE),
+        (np.array([5.1, 3.25, 1234.5]), DOUBLE),
+        (np.array([0.123457, 2.5, 1234567890]), 1e-6),
+        (np.array([0.12345678, 2.5]), SINGLE),
+    ],
+)
+def test_precision_is_read_from_the_values(values, precision):
+    assert precision_of(values[None]) == pytest.approx(precision, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(
+    ("metric", "sizes"), [("euclidean", [5, 5, 13]), ("cityblock", [7, 7, 17]), ("chebyshev", [4, 4, 12])]
+)
+def test_the_width_follows_the_documented_formula(form, metric, sizes):
+    space = as_space(form(np.float32([[0, 1], [3, 4], [5, 12]]) * np.float32(1.07)), metric)
+    stored, sums = 4 * SINGLE * 1.07 * np.array(sizes), 32 * (4 + 2**0.5) * DOUBLE
+    assert space.width(0, np.arange(3)) == pytest.approx(stored, rel=1e-6)
+    assert space.width(2, 0) == pytest.approx(stored[0] + (4 * SINGLE + sums) * 2, rel=1e-6)
+    shrunk = 2 * 13 * 1.07 / 1e9 if metric == "euclidean" else 1
+    assert space.width(1e9, 0) == space.width(1e9) == pytest.approx(sums * 1e9 + stored[2] * shrunk, rel=1e-6)
+
+
+@pytest.mark.parametrize(("dtype", "shift"), [(np.float16, 0), (np.float32, 1e3), (float, 1e10)])
+def test_a_shifted_lattice_keeps_its_ties(dtype, shift):
+    cube = geometry.hypercube(5)
+    turned = (cube @ geometry.random_rotation(5) + shift).astype(dtype)
+    assert dict(measure(cube, turned, NAMES, k=7)) == pytest.approx(dict.fromkeys(NAMES, 1), abs=1e-12)
+
+
+def collapsed_rows(X, Y):
+    return [row for finding in audit(X, Y).findings if finding.code == "collapsed" for row in finding.rows]
+
+
+def test_a_far_row_neither_makes_nor_hides_a_collapse():
+    X = np.vstack([normal(400, 2), [1e6, 0]])
+    Y = X.astype(np.float32)
+    assert collapsed_rows(X, Y) == []
+    Y[5] = Y[9]
+    assert sorted(collapsed_rows(X, Y)) == [5, 9]
+
+
+def test_a_float16_map_is_collapsed_only_where_rounding_cannot_explain_it():
+    X, labels = make_blobs(700, 10, random_state=0)
+    Y = PCA(2).fit_transform(X).astype(np.float16)
+    assert collapsed_rows(X, Y) == []
+    Y[labels == 0] = Y[labels == 0][0]
+    assert set(collapsed_rows(X, Y)) >= set(np.flatnonzero(labels == 0))
+
+
+def test_a_first_row_of_zeros_does_not_make_x_one_point():
+    X, Y = np.vstack([np.zeros(30), normal(29, 30) > 0]), normal(30, 2)
+    assert dict(measure(X, Y, metric="yule")) == pytest.approx(dict(measure(X[::-1], Y[::-1], metric="yule")))
+
+
+def test_rounding_noise_about_one_point_is_one_point():
+    with pytest.raises(InputError, match="Y is one single point"):
+        measure(normal(30, 2), 0.3 * (1 + DOUBLE * (normal(30, 2) > 0)))
