@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from shadowcheck import InputError
-from shadowcheck.files import load
+from tests.audit.reading import load
 
 X = np.random.default_rng(0).normal(size=(8, 2))
 ORDER = np.array([3, 0, 7, 1, 6, 2, 5, 4])

@@ -10,7 +10,7 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from shadowcheck import InputError
-from shadowcheck.files import load
+from tests.audit.reading import load
 
 X = np.random.default_rng(0).normal(size=(12, 3)).astype(np.float32)
 Y = X[:, :2] * 2

@@ -226,7 +226,7 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(sheet, name, save):
 
 def test_csv_and_npy_need_no_extras(sheet):
     np.savetxt("x.csv", sheet[0], delimiter=",")
-    hide = "import sys; sys.modules.update(dict.fromkeys(['pandas', 'pyarrow', 'anndata', 'h5py', 'pytest']))"
+    hide = "import sys; sys.modules.update(dict.fromkeys(['pyarrow', 'anndata', 'h5py', 'pytest']))"
     command = [sys.executable, "-c", f"{hide}; import shadowcheck.__main__", "audit", "x.csv", "good.npy"]
     result = subprocess.run([*command, "--html", "p.html"], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")

@@ -11,7 +11,8 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 from shadowcheck import InputError
-from shadowcheck.files import Flags, load
+from shadowcheck.files import Flags
+from tests.audit.reading import load
 
 N = 30
 X = np.random.default_rng(0).normal(size=(N, 3)) * [1, 1000, 1e-5]
@@ -247,9 +248,9 @@ def test_a_column_of_labels_is_no_feature(labels):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (bare([*CODES[1:], 1, 1]), "30 rows but labels.csv has 31"),
-        ("\n".join([*KINDS, "B"]), "30 rows but labels.csv has 31"),
-        ("\n".join(["label", *KINDS[1:]]), "30 rows but labels.csv has 29"),
+        (bare([*CODES[1:], 1, 1]), r"labels.csv .* 30 rows, but has shape \(31,"),
+        ("\n".join([*KINDS, "B"]), r"labels.csv .* 30 rows, but has shape \(31,"),
+        ("\n".join(["label", *KINDS[1:]]), r"labels.csv .* 30 rows, but has shape \(29,"),
         (pd.Series([*KINDS[1:], None], IDS).to_csv(), r"data row 30\).*missing"),
         (pd.DataFrame({"a": KINDS, "b": KINDS}, IDS).to_csv(), "--labels labels.csv:b"),
     ],

@@ -1,7 +1,11 @@
 """The `shadowcheck` command. Each subcommand imports what is heavy only when it runs."""
 
 import io
+import os
 import sys
+import traceback
+from contextlib import suppress
+from typing import NoReturn, TextIO
 
 import typer
 
@@ -11,9 +15,12 @@ from shadowcheck.cli.verify import verify
 from shadowcheck.errors import InputError
 from shadowcheck.report.terminal import printable
 
+CRASHED = 3
+CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
+
 app = typer.Typer(
     help="Say how much a projection throws away, and where. "
-    "Exit status: 0 all holds, 1 a check failed, 2 bad input or usage.",
+    "Exit status: 0 all holds, 1 a check failed, 2 bad input or usage, 3 a crash.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -23,21 +30,49 @@ for command in (verify, audit, laws):
 
 
 def main() -> None:
-    """Run the command, turning bad input into one line on standard error and exit status 2."""
+    """Run the command. Exit status 1 is kept for a check that failed, and bad input gets one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # an id need not fit the terminal's encoding
     try:
-        app(prog_name="shadowcheck")
+        _run()
     except InputError as error:
         _refuse(str(error))
     except MemoryError:
         _refuse("Not enough memory for this input. Pass fewer rows or columns.")
+    except BrokenPipeError:
+        _discard(sys.stdout)
+        sys.exit(CLOSED_PIPE)
+    except OSError as error:
+        _discard(sys.stdout)
+        _refuse(f"Cannot use {error.filename or 'the output'}: {error.strerror or error}.")
+    except Exception:
+        traceback.print_exc()
+        sys.exit(CRASHED)
+
+
+def _run() -> None:
+    try:
+        app(prog_name="shadowcheck")
     except SystemExit as stop:
+        # Typer and Rich answer a closed pipe, and any EOFError, with status 1.
+        if isinstance(stop.__context__, BrokenPipeError | typer.Abort):
+            raise stop.__context__ from None
         if stop.code == 130:  # Typer's silent answer to Ctrl-C
             _refuse("Interrupted. No file was left half-written.")
+        if sys.stdout:
+            sys.stdout.flush()
         raise
 
 
-def _refuse(message: str) -> None:
-    print("error:", printable(" ".join(message.splitlines())), file=sys.stderr)
+def _discard(stream: TextIO) -> None:
+    """Python flushes again at exit, and would report the same failure with a status of its own."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _refuse(message: str) -> NoReturn:
+    try:
+        print("error:", printable(" ".join(message.splitlines())), file=sys.stderr)
+    except OSError:
+        _discard(sys.stderr)
     sys.exit(2)

@@ -20,7 +20,9 @@ def _files(text: str, metavar: str) -> Any:
 
 
 def audit(
-    data: Annotated[str, typer.Argument(help="CSV, TSV, npy, npz, Parquet or h5ad; a part as FILE:PART.")],
+    data: Annotated[
+        str, typer.Argument(help="CSV, npy, npz, Parquet, h5ad, zarr or mtx; a part as FILE:PART.")
+    ],
     embeddings: Annotated[
         list[str], typer.Argument(help="One or more maps of it, such as cells.h5ad:X_umap.")
     ],
@@ -71,24 +73,21 @@ def audit(
     check_outputs(filter(None, [html, points]), filter(None, [*read, baseline]))
 
     flags = Flags(*(values or () for values in (header, separator, decimal, id_column, keep, drop)))
-    inputs = load(
-        data, embeddings, labels=labels, distances=metric.lower() == "precomputed", align=align, flags=flags
-    )
+    files = load(data, embeddings, labels=labels, distances=metric.lower() == "precomputed", flags=flags)
     audits = compare(
-        inputs.data,
-        inputs.embeddings,
+        files.data,
+        files.embeddings,
         names=names,
         k=k,
         metric=metric,
-        labels=inputs.labels,
+        labels=files.labels,
+        align=align,
         sample=sample,
         exact=exact,
-        ids=inputs.ids,
-        columns=inputs.columns or None,
         rng=rng,
         n_jobs=jobs,
     )
-    document = audit_document(audits, gate.judge(audits), inputs.files)
+    document = audit_document(audits, gate.judge(audits), next(iter(audits.values())).inputs)
 
     texts = {points: points_table(audits)} if points else {}
     if html:

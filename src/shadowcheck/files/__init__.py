@@ -1,6 +1,6 @@
-"""The user's files, as arrays whose rows belong together."""
+"""The user's files, each parsed once into a table. `shadowcheck.inputs` lines their rows up."""
 
-from shadowcheck.files.loading import Inputs, load
+from shadowcheck.files.loading import Loaded, load
 from shadowcheck.files.sources import Flags, split_file
 
-__all__ = ["Flags", "Inputs", "load", "split_file"]
+__all__ = ["Flags", "Loaded", "load", "split_file"]

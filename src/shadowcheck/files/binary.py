@@ -1,11 +1,8 @@
-"""npy, npz, Parquet and h5ad. Each states its shape, so sizes are checked before anything is loaded."""
+"""npy, npz, Parquet and MatrixMarket. Each states its shape, so sizes are checked before loading."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from importlib import import_module
-from io import BytesIO
-from math import prod
 from typing import IO, Any
-from warnings import catch_warnings
 from zipfile import ZipFile
 
 import numpy as np
@@ -13,9 +10,9 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.files.columns import Column, as_text, plan_columns, to_table
-from shadowcheck.files.sources import Source, Table
-from shadowcheck.validation import Array, check_size
+from shadowcheck.files.sources import Sheet, Source
+from shadowcheck.inputs import Table
+from shadowcheck.validation import check_size
 
 
 def read_npy(source: Source) -> Table:
@@ -23,7 +20,7 @@ def read_npy(source: Source) -> Table:
         raise InputError(f"{source.path} holds one array, so it has no part {source.part!r}. Leave that out.")
     with source.path.open("rb") as file:
         _check_header(file, source)
-    return Table(np.asarray(npy.open_memmap(source.path, mode="r")))
+    return Table(str(source), np.asarray(npy.open_memmap(source.path, mode="r")))
 
 
 def read_npz(source: Source) -> Table:
@@ -35,8 +32,8 @@ def read_npz(source: Source) -> Table:
                 _check_header(file, source)
                 if not is_sparse:
                     file.seek(0)
-                    return Table(npy.read_array(file))
-    return Table(_checked(sparse.load_npz(source.path), source))
+                    return Table(str(source), npy.read_array(file))
+    return Table(str(source), checked_sparse(sparse.load_npz(source.path), source))
 
 
 def _check_header(file: IO[bytes], source: Source) -> None:
@@ -47,75 +44,29 @@ def _check_header(file: IO[bytes], source: Source) -> None:
         raise ValueError("it holds Python objects, which are never unpickled")
 
 
-def read_parquet(source: Source) -> Table:
-    parquet = _extra("pyarrow.parquet", "parquet", source)
+def read_parquet(source: Source) -> Sheet:
+    parquet = import_extra("pyarrow.parquet", "parquet", source)
     with source.path.open("rb") as handle:
         file = parquet.ParquetFile(handle)
         check_size((file.metadata.num_rows, file.metadata.num_columns), str(source))
         table = file.read()
-    if not table.num_rows:
-        raise InputError(f"{source.path} has no rows of data. Export it again.")
-    indexes = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    columns = []
-    for column, stored in zip(plan_columns(table.column_names, source), table.columns, strict=True):
-        if column.name in indexes and column.role in ("open", "unused"):
-            column.role = "id"
-        elif hasattr(stored.type, "index_type") and column.role == "open":  # a categorical column
-            column.role = "label"
-        columns += [Column(column.name + end, column.role, values) for end, values in _unnested(stored)]
-    for index in indexes:
-        if isinstance(index, dict):  # pandas stores a range as its bounds
-            ids = index["start"] + index["step"] * np.arange(table.num_rows)
-            columns.append(Column(index["name"] or "index", "id" if index["name"] else "index", ids))
-    return to_table(columns, source, lambda row: f"data row {row + 1}")
+    frame, written = table.to_pandas(), table.schema.pandas_metadata or {}
+    for column in written.get("columns", ()):  # pyarrow restores a categorical only if it holds text
+        if column["pandas_type"] == "categorical" and column["name"] in frame:
+            frame[column["name"]] = frame[column["name"]].astype("category")
+    return Sheet(frame, has_index=bool(written.get("index_columns")))
 
 
-def _unnested(stored: Any) -> Iterator[tuple[str, Array]]:
-    """A column of numbers or text. A column of vectors gives one for each coordinate."""
-    if hasattr(stored.type, "index_type"):
-        stored = stored.cast(stored.type.value_type)
-    values = stored.to_numpy()
-    if isinstance(values[0], np.ndarray):
-        yield from ((f"[{j}]", part) for j, part in enumerate(np.stack(values).T))
-    elif values.dtype.kind in "biuf":
-        yield "", values
-    else:
-        yield "", np.array(["" if value is None else str(value) for value in values], dtype=object)
+def read_matrix_market(source: Source) -> Table:
+    """The part T transposes, since 10x Genomics stores a column for each cell."""
+    from scipy.io import mminfo, mmread
 
-
-def read_h5ad(source: Source) -> Table:
-    read_elem = _extra("anndata.io", "h5ad", source).read_elem
-    with _open_h5ad(source) as file:
-        index = file["obs"].attrs["_index"]
-        if source.purpose == "labels":
-            parts = {name: f"obs/{name}" for name in file["obs"] if name != index}
-        else:
-            parts = {name: f"{group}/{name}" for group in ("layers", "obsm") for name in file.get(group, ())}
-            parts = {name: name for name in ("X", "raw/X") if name in file} | parts
-        stored = file[path := parts[_part(source, parts)]]
-        shape = tuple(map(int, getattr(stored, "shape", stored.attrs.get("shape", ()))))
-        check_size(shape, str(source), prod(stored["data"].shape) if "shape" in stored.attrs else None)
-        values, ids = read_elem(stored), read_elem(file["obs"][index])
-        has_genes = path == "X" or path.startswith("layers/")
-        genes = list(read_elem(file["var"][file["var"].attrs["_index"]])) if has_genes else []
-    values = _checked(values, source) if sparse.issparse(values) else np.asarray(values)
-    ids = as_text(np.asarray(ids))
-    return Table(values, ids, bare=all(map(str.isdigit, ids[:100])), id_column="obs_names", columns=genes)
-
-
-def _open_h5ad(source: Source) -> Any:
-    """The file or, if it has the layout of anndata before 0.7, a copy in memory with the current one."""
-    import anndata
-    import h5py
-
-    with h5py.File(source.path, "r") as file:
-        if "_index" in file["obs"].attrs:
-            return h5py.File(source.path, "r")
-        file.visititems(lambda _, stored: check_size(getattr(stored, "shape", ()), str(source)))
-    copy = h5py.File(BytesIO(), "w")
-    with catch_warnings(action="ignore"):
-        anndata.io.write_elem(copy, "/", anndata.read_h5ad(source.path))
-    return copy
+    if source.part:
+        check_name(f"part of {source.path}:", source.part, ["T"])
+    rows, columns, entries, *_ = mminfo(source.path)
+    check_size((columns, rows) if source.part else (rows, columns), str(source), entries)
+    matrix = mmread(source.path, spmatrix=False)
+    return Table(str(source), matrix.T if source.part else matrix)
 
 
 def _part(source: Source, parts: Collection[str]) -> str:
@@ -126,7 +77,7 @@ def _part(source: Source, parts: Collection[str]) -> str:
     return part
 
 
-def _checked(matrix: Any, source: Source) -> Any:
+def checked_sparse(matrix: Any, source: Source) -> Any:
     """SciPy trusts a sparse matrix's indices, and a damaged file's would crash it."""
     check_size(matrix.shape, str(source), matrix.nnz)
     if hasattr(matrix, "check_format"):
@@ -134,7 +85,7 @@ def _checked(matrix: Any, source: Source) -> Any:
     return matrix
 
 
-def _extra(module: str, extra: str, source: Source) -> Any:
+def import_extra(module: str, extra: str, source: Source) -> Any:
     try:
         return import_module(module)
     except ImportError:

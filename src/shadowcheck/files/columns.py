@@ -1,184 +1,148 @@
-"""Which columns of a table are features, which holds the ids, and which are neither."""
+"""A parsed file as a table of points, distances or labels, refusing to guess where that would go unseen."""
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.files.cells import holds_numbers, is_missing, role_of, to_number, to_numbers
-from shadowcheck.files.sources import Source, Table
-from shadowcheck.validation import Array
+from shadowcheck.files.sources import Sheet, Source
+from shadowcheck.inputs import Reading, Table
+from shadowcheck.inputs.cells import role_of
+from shadowcheck.inputs.features import has_fractions, holds_measurements
+from shadowcheck.inputs.frames import find, from_frame, split_ids
+from shadowcheck.validation import Array, missing_labels
 
 MAX_CLASSES = 50
+KEY_COLUMNS = 4
 TOTALS = ("total", "totals", "grand total")
-_WHOLE_FLOAT = re.compile(r"^-?(\d+\.0|\d(\.\d+)?e\+\d\d)$")
 
 
-@dataclass(eq=False)
-class Column:
-    """`role` comes from the name (see `role_of`) or from a flag. `values` are numbers, or str objects."""
-
-    name: str
-    role: str
-    values: Array = field(default_factory=lambda: np.empty(0, dtype=object))
-
-
-def plan_columns(names: Sequence[str], source: Source, *, named: bool = True) -> list[Column]:
-    """Columns with the roles that their names and the flags give them. With no header, they are numbered."""
-    columns = [Column(name or str(j), role_of(name)) for j, name in enumerate(names, 1)]
-    for j, column in enumerate(columns):
-        if source.purpose == "distances":
-            column.role = "id" if j == 0 and column.role == "id" else "open"
-        if named and not names[j]:
-            column.name = f"(unnamed {j + 1})"
-            column.role = "open" if any(names[:j]) else "index"
-    flags, known = source.flags, [column.name for column in columns]
-    chosen = [source.part] if source.part in known else [name for name in source.part.split(",") if name]
-    for name in chosen:
-        if not find(columns, name):
+def to_table(sheet: Sheet, source: Source, key: Sequence[str]) -> Table:
+    """`key` names columns that identify the rows together, if this file has them."""
+    frame, reading = sheet.frame, replace(source.reading(), place=sheet.place, decimal=sheet.decimal)
+    if not len(frame):
+        raise InputError(f"{source.path} has no rows of data. Export it again.")
+    known = [str(name) for name in (*frame.index.names, *frame.columns) if name is not None]
+    only = [source.part] if source.part in known else [name for name in source.part.split(",") if name]
+    if key and not reading.id_columns and set(key) <= set(known):
+        reading = replace(reading, id_columns=key)
+    if {*only, *reading.keep, *reading.id_columns} & set(frame.index.names):
+        frame = frame.reset_index()
+    for name in only:
+        if not find(frame, [name]):
             check_name(f"column of {source.path}:", name, known[:100])
-    for column in columns:
-        if chosen and column.role not in ("index", "id"):
-            column.role = "unused"
-    given = [("keep", flags.keep), ("drop", flags.drop), ("given id", flags.id_column), ("keep", chosen)]
-    for role, wanted in given:
-        for column in (column for name in wanted for column in find(columns, name)):
-            column.role = role
-    return columns
-
-
-def find(columns: Sequence[Column], name: str) -> list[Column]:
-    """The columns of this name, in another letter case if need be."""
-    exact = [column for column in columns if column.name == name]
-    return exact or [column for column in columns if column.name.lower() == name.lower()]
-
-
-def to_table(columns: list[Column], source: Source, place: Callable[[int], str], decimal: str = ".") -> Table:
-    """Settle the open roles from the values, refusing to guess where a wrong guess would go unseen."""
-    columns = [
-        c for c in columns if not (c.name.removeprefix("(unnamed ").rstrip(")").isdigit() and _is_blank(c))
-    ]
+    reading = replace(reading, only=only)
     if source.purpose == "labels":
-        return _labels(columns, source, place)
-    if source.purpose == "distances" and len(columns) == len(columns[0].values) + 1:
-        columns[0].role = "index" if columns[0].role == "open" else columns[0].role
-    features = [column for column in columns if _is_feature(column, decimal)]
-    if not features:
-        raise InputError(f"{source} has no column of features. Name one with {source.flag('keep', 'NAME')}.")
-    for column in features:
-        column.values = to_numbers(column.values[:, None], [column.name], source, place, decimal)[:, 0]
-    if any(str(value).lower() in TOTALS for column in columns for value in column.values[-1:]):
-        last = place(len(features[0].values) - 1)
-        raise InputError(f"{source.path}, {last}: a row of totals is not a point. Remove it.")
-    if source.purpose != "distances":
-        _refuse_doubtful(features, source)
-    table = _with_ids(np.column_stack([column.values for column in features]), columns, features)
-    return _square(table) if source.purpose == "distances" else table
+        table = _labels(frame, reading, source)
+    else:
+        if any(isinstance(cell, str) and cell.lower() in TOTALS for cell in frame.iloc[-1]):
+            last = sheet.place(len(frame) - 1)
+            raise InputError(f"{source.path}, {last}: a row of totals is not a point. Remove it.")
+        table = (_distances if source.purpose == "distances" else _points)(frame, reading, source)
+    return replace(table, ids=None) if table.ids is frame.index and not sheet.has_index else table
 
 
-def _is_blank(column: Column) -> bool:
-    return column.values.dtype == object and len(column.values) > 0 and not any(column.values)
+def shared_key(data: Sheet, other: Sheet) -> list[str]:
+    """Leading columns of both files, such as sample and visit, that identify rows only together."""
+    ours, theirs = _leading(data), _leading(other)
+    if theirs.shape[1] >= other.frame.shape[1] + _named_levels(other):
+        return []  # with no fractions after them, whole numbers are the map itself
+    common = [name for name in ours.columns if name in theirs.columns]
+    for size in range(1, len(common) + 1):
+        if not ours.duplicated(common[:size]).any():
+            return [str(name) for name in common[:size]] if size > 1 else []
+    return []
 
 
-def _is_feature(column: Column, decimal: str) -> bool:
-    values = column.values
-    if column.role == "label if whole":
-        return any(0 < to_number(cell, decimal) % 1 < 1 for cell in values[:1000])
-    if column.role == "open":
-        return values.dtype != object or holds_numbers(values) or all(map(is_missing, values))
-    return column.role == "keep"
+def _named_levels(sheet: Sheet) -> int:
+    return sum(name is not None for name in sheet.frame.index.names)
 
 
-def _refuse_doubtful(features: list[Column], source: Source) -> None:
+def _leading(sheet: Sheet) -> Any:
+    """The first columns, up to one with fractions. Row numbers are none of them."""
+    frame = sheet.frame.iloc[:, :KEY_COLUMNS]
+    frame = frame.reset_index(allow_duplicates=True) if _named_levels(sheet) else frame
+    frame = frame.loc[:, ~frame.columns.duplicated()]
+    names = []
+    for name, column in frame.items():
+        if holds_measurements(column) and has_fractions(column, sheet.decimal):
+            break
+        names += [] if role_of(name) == "index" else [name]
+    return frame[names].astype(str)
+
+
+def _distances(frame: Any, reading: Reading, source: Source) -> Table:
+    """The columns are named after points, so only the first name can say what its column holds."""
+    rows, width = frame.shape
+    role = role_of(frame.columns[0])
+    if width == rows + 1 or (width != rows and role in ("index", "id")):
+        ids = frame.iloc[:, 0].rename(frame.columns[0] if role else None)
+        frame = frame.iloc[:, 1:].set_index(ids)
+        return replace(from_frame(frame, replace(reading, conventions=False)), ids=frame.index)
+    return from_frame(frame, replace(reading, conventions=False))
+
+
+def _points(frame: Any, reading: Reading, source: Source) -> Table:
+    table = from_frame(frame, reading)
+    if len(frame) >= 4 and len(table.columns) > 1:
+        kept = {str(frame.columns[j]) for j in find(frame, [*reading.keep, *reading.only])}
+        _refuse_doubtful(table, kept, source)
+    return table
+
+
+def _refuse_doubtful(table: Table, kept: set[str], source: Source) -> None:
     """Whole numbers may be an index or class labels under a name that says nothing."""
-    whole = [c for c in features if _is_whole(c.values[:100]) and _is_whole(c.values)]
-    rows, mixed = len(features[0].values), len(whole) < len(features)
-    if len(features) == 1 or rows < 4:
-        return
-    for column in whole:
-        values, first = column.values.astype(float), column is features[0]
+    rows, width = table.values.shape
+    likely = np.flatnonzero(_is_whole(table.values[:100])).tolist()
+    whole = [j for j in likely if _is_whole(table.values[:, j])]
+    mixed = len(whole) < width
+    in_map = mixed and source.purpose == "map"
+    stands_out = mixed and (len(whole) == 1 or all(map(str.isdigit, table.columns)))
+    for j in whole:
+        name, values, first = table.columns[j], table.values[:, j].astype(float), j == 0
         counts = np.ptp(values) == rows - 1
-        in_map = mixed and source.purpose == "map"
-        lone = mixed and len(whole) == 1 and (first or column is features[-1])
-        if column.role == "keep" or not (first or counts or in_map or lone):
+        at_an_end = stands_out and j in (0, width - 1)
+        if name in kept or not (first or counts or in_map or at_an_end):
             continue
         distinct = len(np.unique(values))
         if distinct == rows and (counts or in_map or (first and (mixed or (np.diff(values) > 0).all()))):
             doubt, flag = "row numbers or ids", "id-column"
-        elif distinct > 1 and (in_map or (lone and distinct <= min(MAX_CLASSES, rows // 2))):
+        elif distinct > 1 and (in_map or (at_an_end and distinct <= min(MAX_CLASSES, rows // 2))):
             doubt, flag = "class labels", "drop"
         else:
             continue
         raise InputError(
-            f"{source.path}: column {column.name!r} holds whole numbers that could be {doubt}. "
-            f"If so, pass {source.flag(flag, column.name)}. "
-            f"If it is a feature, pass {source.flag('keep', column.name)}."
+            f"{source.path}: column {name!r} holds whole numbers that could be {doubt}. "
+            f"If so, pass {source.flag(flag, name)}. If it is a feature, pass {source.flag('keep', name)}."
         )
 
 
-def _is_whole(values: Array) -> bool:
-    return bool(((values % 1 == 0) & (values < 2.0**53) & (values > -(2.0**53))).all())
+def _is_whole(values: Array) -> Any:
+    values = values.astype(float)
+    return ((values % 1 == 0) & (np.abs(values) < 2.0**53)).all(axis=0)
 
 
-def _with_ids(values: Array, columns: list[Column], used: list[Column]) -> Table:
-    """The ids are the column that the user gave, else the likeliest whose values mostly differ."""
-    taken = set(used)
-    others = [column for column in columns if column not in taken]
-    table = Table(values, columns=[c.name for c in used], left_out=[c.name for c in others])
-    if not (candidates := [column for column in others if _id_rank(column) is not None]):
-        return table
-    best = min(candidates, key=lambda column: _id_rank(column) or ())
-    left_out = [column.name for column in others if column is not best]
-    bare = best.role == "index" and holds_numbers(map(str, best.values[:100]))
-    return replace(table, ids=as_text(best.values), bare=bare, id_column=best.name, left_out=left_out)
-
-
-def _id_rank(column: Column) -> tuple[bool, ...] | None:
-    distinct, rows = len(set(column.values)), len(column.values)
-    if column.role == "given id":
-        return ()
-    if column.role not in ("index", "id", "open", "unused") or 2 * distinct <= rows:
-        return None
-    if column.role == "unused" and holds_numbers(map(str, column.values)):
-        return None
-    numbering = column.role == "index" and holds_numbers(map(str, column.values[:100]))
-    return numbering, distinct < rows, column.role not in ("index", "id")
-
-
-def as_text(values: Array) -> Array:
-    """Values as str objects, whole numbers without a point, so that 7 and 7.0 are one id."""
-    texts = map(str, values.tolist())
-    return np.array([_WHOLE_FLOAT.sub(lambda m: f"{float(m[0]):.17g}", text) for text in texts], dtype=object)
-
-
-def _square(table: Table) -> Table:
-    """A labelled distance matrix, with its columns put in the order of its rows."""
-    names = list(table.columns)
-    if table.values.shape != (len(names), len(names)):
-        return table
-    if table.ids is None:
-        return replace(table, ids=np.array(names, dtype=object))
-    position = {name: j for j, name in enumerate(names)}
-    if len(position) < len(names) or position.keys() != set(table.ids):
-        return table
-    return replace(table, values=table.values[:, [position[name] for name in table.ids]])
-
-
-def _labels(columns: list[Column], source: Source, place: Callable[[int], str]) -> Table:
-    named = [c for c in columns if c.role == "keep"] or [c for c in columns if c.role.startswith("label")]
-    rest = [c for c in columns if c.role not in ("index", "id", "given id")] or columns[-1:]
-    if len(rest) == 2 and _id_rank(rest[0]):
+def _labels(frame: Any, reading: Reading, source: Source) -> Table:
+    roles, given_ids = [role_of(name) for name in frame.columns], find(frame, reading.id_columns)
+    named = find(frame, reading.only) or [j for j, role in enumerate(roles) if role == "label"]
+    rest = [j for j, role in enumerate(roles) if role is None and j not in given_ids] or [len(roles) - 1]
+    if not named and len(rest) == 2 and 2 * frame.iloc[:, rest[0]].nunique() > len(frame):
+        if len(roles) == 2:  # ids under any name, then their labels
+            reading = replace(reading, id_columns=[str(frame.columns[0])])
         rest = rest[1:]
+    name = str(frame.columns[(named or rest)[-1]])
     if len(chosen := named or rest) != 1:
         raise InputError(
             f"{source.path} has several columns that could be the labels. "
-            f"Name one, as in {source.flag('labels', chosen[-1].name)}."
+            f"Name one, as in {source.flag('labels', name)}."
         )
-    labels = as_text(chosen[0].values)
-    for row in np.flatnonzero(np.isin(labels, ["", "NA", "nan", "NaN"]))[:1]:
+    labels = frame.iloc[:, chosen[0]].to_numpy()
+    if (missing := missing_labels(labels)).any():
         raise InputError(
-            f"{source.path}, {place(row)}, column {chosen[0].name!r}: missing value. Label or drop that row."
+            f"{source.path}, {reading.place(int(missing.argmax()))}, column {name!r}: missing value. "
+            "Label or drop that row."
         )
-    return _with_ids(labels, columns, chosen)
+    ids, left_out = split_ids(frame, chosen, reading)
+    return Table(reading.name, labels, ids, [name], left_out)

@@ -7,8 +7,8 @@ from statistics import mode
 import numpy as np
 
 from shadowcheck.errors import InputError
-from shadowcheck.files.cells import NUMBER_LIKE, WHOLE, holds_numbers, is_missing, role_of, to_number
 from shadowcheck.files.sources import Source
+from shadowcheck.inputs.cells import NUMBER_LIKE, WHOLE, holds_numbers, is_missing, role_of, to_number
 
 Row = list[str]
 
@@ -120,7 +120,7 @@ def _traits(numbers: Row) -> set[str]:
 
 
 def _has_known_name(head: Head, start: int) -> bool:
-    known = {cell for cell in head.rows[start] if role_of(cell) != "open"}
+    known = {cell for cell in head.rows[start] if role_of(cell)}
     return bool(known.difference(*head.rows[start + 1 :]))
 
 

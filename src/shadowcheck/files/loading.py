@@ -1,37 +1,34 @@
-"""Reading the data, its embeddings and its labels, and lining their rows up."""
+"""Reading the files of the data, its embeddings and its labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.files import binary
-from shadowcheck.files.alignment import is_count, match_rows
-from shadowcheck.files.sources import Flags, Purpose, Source, Table, split_file
-from shadowcheck.files.text import read_text
-from shadowcheck.validation import Array, as_matrix, check_same_rows
+from shadowcheck.files.sources import Flags, Purpose, Sheet, Source, split_file
+from shadowcheck.inputs import Table
 
+# A reader is imported when it is needed, so that arrays load no pandas.
 READERS = {
-    ".npy": binary.read_npy,
-    ".npz": binary.read_npz,
-    ".parquet": binary.read_parquet,
-    ".pq": binary.read_parquet,
-    ".h5ad": binary.read_h5ad,
+    ".npy": "binary.read_npy",
+    ".npz": "binary.read_npz",
+    ".parquet": "binary.read_parquet",
+    ".pq": "binary.read_parquet",
+    ".mtx": "binary.read_matrix_market",
+    ".h5ad": "annotated.read_h5ad",
+    ".zarr": "annotated.read_zarr",
 }
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
-    """What to audit. `files` says, for each file, which columns were used and how its rows were matched."""
+class Loaded:
+    """The arguments for `compare`. Their rows are not lined up yet."""
 
-    data: Any
-    embeddings: dict[str, Any]
-    labels: Array | None
-    ids: Array | None
-    columns: Sequence[str]
-    files: list[dict[str, Any]]
+    data: Table
+    embeddings: dict[str, Table]
+    labels: Table | None
 
 
 def load(
@@ -40,37 +37,36 @@ def load(
     *,
     labels: str | None = None,
     distances: bool = False,
-    align: str | None = None,
     flags: Flags | None = None,
-) -> Inputs:
+) -> Loaded:
     """Read FILE or FILE:PART for each argument. `labels` may also be a column of the data's file."""
-    if align is not None:
-        check_name("alignment", align, ["id", "position"])
     flags = flags or Flags()
-    unlabelled = replace(flags, drop=[*flags.drop, labels]) if labels else flags
-    first = _source(data, unlabelled, "distances" if distances else "points")
-    sources = [_source(text, unlabelled, "map", first.path) for text in embeddings]
-    names, table = _short_names(sources), _read(first)
-    rows, width = table.values.shape
-    if distances and width == 1:  # condensed, with n (n - 1) / 2 values
-        rows, table = int((2 * rows) ** 0.5) + 1, Table(table.values.ravel())
+    first = _source(data, flags, "distances" if distances else "points")
+    sources = [first, *(_source(text, flags, "map", first.path) for text in embeddings)]
+    names = _short_names(sources[1:])
+    if labels is not None:
+        sources = [_without_labels(source, labels) for source in sources]
+    sheets: dict[Path, Sheet] = {}
+    parsed = [_parse(source, sheets) for source in sources]
+    key = _shared_key(parsed)
+    tables = [_table(content, source, key) for content, source in zip(parsed, sources, strict=True)]
+    classes = None
     if labels is not None:
         is_file = split_file(labels)[0] or Path(labels).suffix.lower() in (*READERS, *TEXT_SUFFIXES)
-        text = labels if is_file else f"{first.path}:{labels}"
-        sources.append(replace(_source(text, replace(flags, keep=()), "labels", first.path), rows=rows))
-    files, matched, with_ids = [_describe(first, table, None)], [], first
-    for source in sources:
-        other, pair = _read(source), (str(with_ids), str(source))
-        order = match_rows(table, other, pair, align, labels=source.purpose == "labels")
-        matched.append(other.values if order is None else other.values[order])
-        check_same_rows(rows, matched[-1].shape[0], (str(first), str(source)))
-        files.append(_describe(source, other, "position" if order is None else "id"))
-        if table.bare and order is None and not other.bare:  # later files are joined on these ids
-            table, with_ids = replace(table, ids=other.ids, bare=False), source
-    _check_used(flags, files)
-    classes = None if labels is None else matched.pop()
-    ids = None if table.ids is None or (table.bare and is_count(table.ids)) else table.ids
-    return Inputs(table.values, dict(zip(names, matched, strict=True)), classes, ids, table.columns, files)
+        source = _source(labels if is_file else f"{first.path}:{labels}", flags, "labels", first.path)
+        source = replace(source, rows=next(iter(tables[-1].values.shape), None))
+        classes = _table(_parse(source, sheets), source, key)
+    _check_used(flags, [*tables, classes] if classes else tables)
+    return Loaded(tables[0], dict(zip(names, tables[1:], strict=True)), classes)
+
+
+def _without_labels(source: Source, labels: str) -> Source:
+    """The column of labels is no feature. In an AnnData it is in obs, and a gene may share its name."""
+    path, column = split_file(labels)
+    is_annotated = source.path.suffix.lower() in (".h5ad", ".zarr")
+    if is_annotated or not column or (path and not path.samefile(source.path)):
+        return source
+    return replace(source, flags=replace(source.flags, drop=[*source.flags.drop, column]))
 
 
 def _source(text: str, flags: Flags, purpose: Purpose, data: Path | None = None) -> Source:
@@ -86,9 +82,14 @@ def _source(text: str, flags: Flags, purpose: Purpose, data: Path | None = None)
     return Source(path, part, Flags(**own), purpose)
 
 
-def _read(source: Source) -> Table:
+def _parse(source: Source, sheets: dict[Path, Sheet]) -> Sheet | Table:
+    """A file of columns is parsed once, however many of its parts are wanted."""
+    if (path := source.path.resolve()) in sheets:
+        return sheets[path]
+    module, _, name = READERS.get(source.path.suffix.lower(), "text.read_text").partition(".")
+    reader: Callable[[Source], Sheet | Table] = getattr(import_module(f"shadowcheck.files.{module}"), name)
     try:
-        table = READERS.get(source.path.suffix.lower(), read_text)(source)
+        content = reader(source)
     except (InputError, MemoryError):
         raise
     except UnicodeDecodeError:
@@ -100,11 +101,27 @@ def _read(source: Source) -> Table:
             f"Cannot read {source} ({str(error)[:200]}). Save it again as plain numbers, "
             "in the format that its name gives."
         ) from None
-    if source.purpose != "labels":
-        return replace(table, values=as_matrix(table.values, str(source)))
-    if table.values.ndim == 0:
-        raise InputError(f"{source} must hold one label for each row, but holds a single value.")
-    return table
+    if isinstance(content, Sheet):
+        sheets[path] = content
+    return content
+
+
+def _shared_key(parsed: list[Sheet | Table]) -> list[str]:
+    data, *others = parsed
+    sheets = [other for other in others if isinstance(other, Sheet) and other is not data]
+    if not (isinstance(data, Sheet) and sheets):
+        return []
+    from shadowcheck.files.columns import shared_key
+
+    return next(filter(None, (shared_key(data, other) for other in sheets)), [])
+
+
+def _table(content: Sheet | Table, source: Source, key: list[str]) -> Table:
+    if isinstance(content, Table):
+        return content
+    from shadowcheck.files.columns import to_table
+
+    return to_table(content, source, key)
 
 
 def _short_names(sources: Sequence[Source]) -> list[str]:
@@ -117,22 +134,12 @@ def _short_names(sources: Sequence[Source]) -> list[str]:
     raise InputError(f"An embedding is given twice among {', '.join(names)}. Give each once.")
 
 
-def _describe(source: Source, table: Table, matched_by: str | None) -> dict[str, Any]:
-    return {
-        "file": str(source),
-        "shape": list(table.values.shape),
-        "columns": list(table.columns),
-        "id_column": table.id_column,
-        "left_out": list(table.left_out),
-        "matched_by": matched_by,
-    }
-
-
-def _check_used(flags: Flags, files: list[dict[str, Any]]) -> None:
+def _check_used(flags: Flags, tables: list[Table]) -> None:
     """A misspelt --drop would leave the column among the features."""
-    names = [
-        name for file in files for name in (*file["left_out"], file["id_column"], *file["columns"]) if name
-    ]
+    names = []
+    for file in (table.describe() for table in tables):
+        names += [*file["left_out"], *file["columns"]]
+        names += [file["id_column"], *file["id_column"].split(", ")] if file["id_column"] else []
     known = {name.lower() for name in names}
     for value in (*flags.id_column, *flags.keep, *flags.drop):
         if (name := split_file(value)[1]).lower() not in known:

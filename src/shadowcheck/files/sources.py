@@ -1,13 +1,13 @@
 """What the user asked to read, and what comes back."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
 from typing import Any, Literal
 
-from shadowcheck.validation import Array
+from shadowcheck.inputs import Reading
 
 Purpose = Literal["points", "distances", "map", "labels"]
 
@@ -41,22 +41,35 @@ class Source:
         """A flag for this file alone, ready to paste."""
         return f"--{name} {quote(f'{self.path}:{value}')}"
 
+    def reading(self) -> Reading:
+        flags = self.flags
+        return Reading(
+            str(self),
+            keep=flags.keep,
+            drop=flags.drop,
+            id_columns=flags.id_column,
+            conventions=True,
+            flag=self.flag,
+        )
+
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """The values of a source. `bare` ids are an unnamed integer index, so maybe mere row numbers."""
+class Sheet:
+    """A file's columns as a DataFrame. `place` words the position of a row, for a message."""
 
-    values: Any
-    ids: Array | None = None
-    bare: bool = True
-    id_column: str | None = None
-    columns: Sequence[str] = ()
-    left_out: Sequence[str] = ()
+    frame: Any
+    has_index: bool
+    place: Callable[[int], str] = lambda row: f"data row {row + 1}"
+    decimal: str = "."
 
 
 def split_file(text: str) -> tuple[Path | None, str]:
     """Split FILE:REST after the longest start that is a file, since both sides may hold colons."""
     for end in range(len(text), 0, -1):
-        if text[end : end + 1] in (":", "") and os.path.isfile(text[:end]):
+        if text[end : end + 1] in (":", "") and _is_input(text[:end]):
             return Path(text[:end]), text[end + 1 :]
     return None, text
+
+
+def _is_input(path: str) -> bool:
+    return os.path.isfile(path) or (Path(path).suffix.lower() == ".zarr" and os.path.isdir(path))

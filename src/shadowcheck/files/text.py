@@ -1,31 +1,39 @@
-"""Delimited text. CleverCSV finds the separator and the csv module splits the rows."""
+"""Delimited text. Its first rows settle the separator and the header, and pandas reads the rest."""
 
 import csv
 import gzip
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice, takewhile
-from typing import IO
+from itertools import islice, takewhile
+from typing import IO, Any
+from warnings import catch_warnings
 
-import numpy as np
+import pandas as pd
 from clevercsv import Detector
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.files.cells import to_numbers
-from shadowcheck.files.columns import Column, plan_columns, to_table
+from shadowcheck.files.binary import read_matrix_market
 from shadowcheck.files.header import Head, Row, find_header
-from shadowcheck.files.sources import Source, Table
-from shadowcheck.validation import Array, check_size
+from shadowcheck.files.sources import Sheet, Source
+from shadowcheck.inputs import Table
+from shadowcheck.inputs.cells import role_of, to_number
+from shadowcheck.validation import check_size
 
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 MAX_LINE = 50_000_000
 HEAD_ROWS = 200
-BLOCK_CELLS = 50_000
+QUICK_CELLS = 1_000_000  # from here on, the time that exact parsing takes is felt
+VECTOR = re.compile(r"\[\s*[-+]?\.?\d[-+\d.,e\s]*\]")
+QUOTED = re.compile(r'(?<![^,;|\t \n])"(?:[^"]++|"")*+(?:"|\Z)')
+
+Rows = Iterator[tuple[int, Row]]
 
 
-def read_text(source: Source) -> Table:
+def read_text(source: Source) -> Sheet | Table:
     top = _first_lines(source)
+    if top and top[0].startswith("%%MatrixMarket"):
+        return read_matrix_market(source)
     comments = list(takewhile(lambda line: line.startswith(("# ", "#\n")), top))
     separator = _separator(source, top[len(comments) :])
     read_rows = partial(_rows, source, separator, len(comments))
@@ -33,19 +41,78 @@ def read_text(source: Source) -> Table:
     if not first:
         raise InputError(f"{source.path} has no rows of data. Export it again.")
     comment = next(csv.reader([line[1:].strip() for line in comments[-1:]], delimiter=separator), [])
-    rows = [[cell.strip() for cell in row] for _, row in first]
+    # A vector stands for a number, since it too shows that a row is data.
+    rows = [["0.5" if VECTOR.fullmatch(cell) else cell.strip() for cell in row] for _, row in first]
     head = Head.of(rows, [line for line, _ in first], [name.strip() for name in comment])
-    names, start = find_header(head, source, lambda: sum(1 for _ in read_rows()))
+    header, start = find_header(head, source, lambda: sum(1 for _ in read_rows()))
     if start == len(rows) or not (head.numeric or source.purpose == "labels"):
         raise InputError(
             f"{source.path} has no rows of numbers: line {head.lines[-1]} reads {str(rows[-1])[:60]}. "
             f"Pass a table of numbers, or name its separator, as in {source.flag('separator', ';')}."
         )
-    _check_length(source, head.width)
-    columns = plan_columns(names or [""] * head.width, source, named=bool(names))
+    _check_fields(source, first[start:], head.width)
+    names = _column_names(header, head.width)
     decimal = _decimal_mark(source, [cell for row in rows[start:] for cell in head.cells(row)])
-    lines = _fill(columns, head.numeric, islice(read_rows(), start, None), source, decimal)
-    return to_table(columns, source, partial(_place, lines, 0), decimal)
+    texts = _text_columns(source, names, head.numeric)
+    is_large = _count_lines(source, head.width) * head.width > QUICK_CELLS
+    is_quick = is_large and all(_is_sizeable(rows[start:], j, decimal) for j in set(head.numeric) - texts)
+    frame = _parse(
+        source,
+        head.lines[start - 1] if start else len(comments),
+        lambda: _check_fields(source, islice(read_rows(), start, None), head.width),
+        sep=r"\s+" if separator == " " else separator,
+        decimal=decimal,
+        names=range(head.width),
+        dtype=dict.fromkeys(texts, object),
+        float_precision=None if is_quick else "round_trip",
+    )
+    for j in texts:
+        frame[j] = frame[j].str.strip() if frame[j].notna().any() else frame[j]
+    filled = [j for j in frame.columns if (header and header[j]) or frame[j].notna().any()]
+    frame = frame if len(filled) == head.width else frame[filled]
+    frame.columns = [names[j] for j in filled]
+
+    def place(row: int) -> str:
+        return f"line {next(islice(read_rows(), start + row, None))[0]} (data row {row + 1})"
+
+    return Sheet(frame, has_index=False, place=place, decimal=decimal)
+
+
+def _parse(source: Source, skip: int, check_fields: Callable[[], None], **options: Any) -> pd.DataFrame:
+    """pandas pads a short row and miscounts lines, so `check_fields` is asked whenever a row is in doubt."""
+    with _open(source) as file, catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        for _ in range(skip):
+            file.readline()
+        try:
+            frame = pd.read_csv(file, skipinitialspace=True, keep_default_na=False, na_values=[""], **options)
+        except pd.errors.ParserError:
+            check_fields()
+            raise
+    if frame.iloc[:, -1].isna().any():
+        check_fields()
+        return frame.dropna(how="all").reset_index(drop=True)
+    return frame
+
+
+def _column_names(header: Row, width: int) -> Row:
+    """Without a header, columns are numbered. Unnamed ones at the start are an index."""
+    if not header:
+        return [str(j + 1) for j in range(width)]
+    index = len(list(takewhile(lambda name: not name, header)))
+    return [name or f"({'unnamed' if j < index else 'column'} {j + 1})" for j, name in enumerate(header)]
+
+
+def _text_columns(source: Source, names: Row, numeric: list[int]) -> set[int]:
+    """What may be ids or labels is kept as written, so that 007 stays 007 and cluster 1.10 is not 1.1."""
+    given = {name.lower() for name in (*source.flags.id_column, *source.flags.drop)}
+    plain = {j for j in numeric if not role_of(names[j]) and names[j].lower() not in given}
+    return set(range(len(names))) - (set() if source.purpose == "labels" else plain)
+
+
+def _is_sizeable(rows: list[Row], column: int, decimal: str) -> bool:
+    """pandas' quick parser stops after 17 digits, leading zeros included, so it is poor on small numbers."""
+    sizes = [abs(to_number(row[column], decimal)) for row in rows]
+    return max(sizes) >= 0.1
 
 
 def _open(source: Source) -> IO[str]:
@@ -71,8 +138,9 @@ def _first_lines(source: Source) -> list[str]:
     return lines
 
 
-def _rows(source: Source, separator: str, skip: int) -> Iterator[tuple[int, Row]]:
+def _rows(source: Source, separator: str, skip: int) -> Rows:
     """The rows that are not empty, each with its line number."""
+    csv.field_size_limit(MAX_LINE)
     lines = (line.rstrip(" \n") + "\n" for line in islice(_lines(source), skip, None))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -81,20 +149,31 @@ def _rows(source: Source, separator: str, skip: int) -> Iterator[tuple[int, Row]
         raise ValueError(f"line {skip + reader.line_num}: {error}; check its quotes") from None
 
 
-def _check_length(source: Source, width: int) -> None:
-    """Counting lines is far quicker than reading them, so a table past the limits is refused early."""
-    with _open(source) as file:
-        lines = 0
-        while block := file.read(1 << 22):
-            lines += block.count("\n")
-            check_size((lines - 1, width), f"The start of {source.path}")
+def _check_fields(source: Source, rows: Iterable[tuple[int, Row]], width: int) -> None:
+    for line, row in rows:
+        if len(row) != width:
+            raise InputError(
+                f"{source.path}, line {line}: {len(row)} field(s) where other rows have {width}. "
+                "Mend or remove that line; if it is the last, the file may be cut short."
+            )
+
+
+def _count_lines(source: Source, width: int) -> int:
+    """Counting lines is far quicker than parsing them, so a table past the limits is refused early."""
+    count = 0
+    for count, _ in enumerate(_lines(source), 1):
+        if count % 1024 == 0:
+            check_size((count - 1, width), f"The start of {source.path}")
+    return count
 
 
 def _separator(source: Source, top: list[str]) -> str:
     if source.flags.separator:
         check_name("separator", source.flags.separator[-1], SEPARATORS)
         return SEPARATORS[source.flags.separator[-1]]
-    filled = [line.strip(" \n") for line in top if re.search(r"\w", line)]
+    # What stands in quotes or brackets says nothing about the separator, and may run over several lines.
+    text = VECTOR.sub("0.5", QUOTED.sub('"x"', "".join(top)))
+    filled = [line.strip(" ") for line in text.split("\n") if re.search(r"\w", line)]
     lines = filled[len(filled) // 2 :]  # below any title
     if all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in lines) and any("," in line for line in lines):
         _check_two_columns(source, filled)
@@ -131,34 +210,3 @@ def _decimal_mark(source: Source, cells: Sequence[str]) -> str:
             f"Pass {source.flag('decimal', ',')}, or save the file without thousands separators."
         )
     return ","
-
-
-def _fill(
-    columns: list[Column], numeric: list[int], rows: Iterator[tuple[int, Row]], source: Source, decimal: str
-) -> Array:
-    """Give each column its values, in blocks so that numbers never pile up as text. Returns line numbers."""
-    wanted = [j for j in numeric if columns[j].role in ("open", "keep") and source.purpose != "labels"]
-    unused = (j for j in numeric if columns[j].role == "unused")
-    textual = sorted(set(range(len(columns))).difference(wanted, unused))
-    names = [columns[j].name for j in wanted]
-    numbers, texts, lines, done = [], [], [], 0
-    while block := list(islice(rows, 1 + BLOCK_CELLS // len(columns))):
-        for line, row in block:
-            if len(row) != len(columns):
-                raise InputError(
-                    f"{source.path}, line {line}: {len(row)} field(s) where other rows have {len(columns)}. "
-                    "Mend or remove that line; if it is the last, the file may be cut short."
-                )
-        cells = np.array([row for _, row in block], dtype=object)
-        lines.append(np.array([line for line, _ in block]))
-        numbers.append(to_numbers(cells[:, wanted], names, source, partial(_place, lines[-1], done), decimal))
-        texts.append(np.frompyfunc(str.strip, 1, 1)(cells[:, textual]))
-        done += len(block)
-    filled = chain(np.concatenate(numbers).T, np.concatenate(texts).T)
-    for j, values in zip(wanted + textual, filled, strict=True):
-        columns[j].values = values
-    return np.concatenate(lines)
-
-
-def _place(lines: Array, before: int, row: int) -> str:
-    return f"line {lines[row]} (data row {before + row + 1})"

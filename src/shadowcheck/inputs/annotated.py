@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.inputs.frames import from_frame
+from shadowcheck.inputs.frames import find, from_frame
 from shadowcheck.inputs.table import Reading, Table
 from shadowcheck.validation import check_size
 
@@ -69,4 +69,13 @@ def part_table(
     if width is not None and width < table.values.shape[1]:
         table = replace(table, values=table.values[:, :width], columns=table.columns[:width])
         path = f"{path}[:, :{width}]"
+    if reading.drop and (dropped := find(pd.DataFrame(columns=table.columns), reading.drop)):
+        table = _without(table, dropped)
     return replace(table, use_rep=path)
+
+
+def _without(table: Table, dropped: list[int]) -> Table:
+    names = np.array(table.columns, dtype=object)
+    kept = np.delete(np.arange(len(names)), dropped)
+    left_out = pd.DataFrame(columns=names[dropped])
+    return replace(table, values=table.values[:, kept], columns=names[kept].tolist(), left_out=left_out)

@@ -56,7 +56,7 @@ def split_ids(frame: pd.DataFrame, used: list[int], reading: Reading) -> tuple[A
     others = sorted(set(range(frame.shape[1])).difference(used))
     key = find(frame, reading.id_columns)
     if not key and is_bare(frame.index):
-        dropped = find(frame, reading.drop)
+        dropped = set(find(frame, reading.drop))
         key = _likeliest_key(frame, [j for j in others if j not in dropped], reading)
     levels = [frame.iloc[:, j] for j in key]
     ids = pd.MultiIndex.from_arrays(levels) if key[1:] else pd.Index(levels[0]) if key else frame.index

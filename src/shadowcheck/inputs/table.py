@@ -12,7 +12,7 @@ class Table:
     """Values with the names of their rows and columns. The values are not validated yet.
 
     `ids` is a pandas Index, and `left_out` a DataFrame of the columns that are neither values nor ids.
-    `use_rep` is the part of an AnnData that the values are.
+    `id_column` names the ids where the index does not. `use_rep` is the values' place in an AnnData.
     """
 
     name: str
@@ -20,6 +20,7 @@ class Table:
     ids: Any = None
     columns: Sequence[str] = ()
     left_out: Any = None
+    id_column: str | None = None
     use_rep: str | None = None
     matched_by: str | None = None
 
@@ -30,7 +31,7 @@ class Table:
             "file": self.name,
             "shape": list(np.shape(self.values)),
             "columns": list(self.columns),
-            "id_column": ", ".join(levels) or None,
+            "id_column": self.id_column or ", ".join(levels) or None,
             "left_out": [] if self.left_out is None else [str(name) for name in self.left_out.columns],
             "matched_by": self.matched_by,
         }

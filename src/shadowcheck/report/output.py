@@ -24,6 +24,8 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
         target = _target(path)
         if target in taken:
             raise InputError(f"Cannot write {path}: it is also {taken[target]}. Choose another path.")
+        if any(taken.get(folder) == "an input" for folder in target.parents if os.path.isdir(folder)):
+            raise InputError(f"Cannot write {path}: it is inside an input. Choose another path.")
         taken[target] = "another output"
         if not _is_writable(target):
             raise InputError(f"Cannot write {path}: it is not a writable file path. Choose another.")
@@ -38,7 +40,8 @@ def write_files(texts: Mapping[Path, str]) -> None:
             target = _target(path)
             target.parent.mkdir(parents=True, exist_ok=True)
             drafts[target] = target.with_name(f".{uuid4().hex}.tmp")
-            drafts[target].write_text(text, encoding="utf-8", newline="\n")
+            # A file name that is not UTF-8 reaches the text as lone surrogates.
+            drafts[target].write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
             if target.exists():
                 shutil.copymode(target, drafts[target])
         for path, draft in drafts.items():
