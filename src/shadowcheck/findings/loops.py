@@ -92,10 +92,14 @@ class Loops:
 
 def _bars(paths: Array, limit: float) -> Array:
     """The scales at which each loop of the Rips complex appears and is filled, looking up to `limit`."""
-    from gudhi import SimplexTree
+    # Ripser's compiled module. The `ripser` package around it would import all of scikit-learn.
+    from pyRipser import doRipsFiltrationDM
 
-    tree = SimplexTree.create_from_array(paths, limit)
-    tree.collapse_edges()
-    tree.expansion(2)
-    tree.compute_persistence(persistence_dim_max=tree.dimension() < 2)
-    return tree.persistence_intervals_in_dimension(1)
+    if len(paths) < 4:
+        return np.empty((0, 2))
+    # Ripser works in float32, where lengths would tie. Their ranks give the same complex, and are exact.
+    lengths, ranks = np.unique(paths[np.triu_indices(len(paths), 1)], return_inverse=True)
+    last = np.searchsorted(lengths, limit, "right") - 1
+    found = doRipsFiltrationDM(ranks.astype(np.float32), 1, float(last), 2)
+    bars = np.reshape(found["births_and_deaths_by_dim"][1], (-1, 2))
+    return np.append(lengths, np.inf)[np.minimum(bars, len(lengths)).astype(int)]
