@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: verify test test-long lint snapshots bench mutate
+.PHONY: verify test test-long lint snapshots bench bench-avx2 mutate
 
 verify: $(VENV)/.runtime
 	$(BIN)/shadowcheck verify
@@ -26,7 +26,15 @@ lint: $(VENV)/.dev
 snapshots: $(VENV)/.dev
 	$(BIN)/pytest reports --regen-all
 
-bench: $(VENV)/.dev
+# Holds Numba, NumPy, OpenBLAS, faiss and PyTorch to AVX2 on a processor that has more.
+bench-avx2: export NUMBA_CPU_NAME = haswell
+bench-avx2: export NUMBA_CPU_FEATURES = +avx2,+fma
+bench-avx2: export NPY_DISABLE_CPU_FEATURES = X86_V4 AVX512_ICL AVX512_SPR
+bench-avx2: export OPENBLAS_CORETYPE = Haswell
+bench-avx2: export FAISS_OPT_LEVEL = AVX2
+bench-avx2: export ATEN_CPU_CAPABILITY = avx2
+
+bench bench-avx2: $(VENV)/.dev
 	$(BIN)/pytest tests/benchmarks --benchmark-quiet $(ARGS)
 
 mutate: $(VENV)/.extras

@@ -1,7 +1,6 @@
 """Distances from a few query rows, and the ranks within them that measures share."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from math import isqrt
 from typing import NamedTuple
 
@@ -99,7 +98,7 @@ class Block:
         starts, listed = np.searchsorted(row, np.arange(count + 1)), np.empty(count * n, np.intp)
         listed = listed[: count_windows(self._rough, starts, lows, highs, nearer, crowded, listed)]
         if len(listed):
-            lines, columns = np.divmod(listed, n)
+            lines, columns = self._split(listed)
             among = self._rank_among(lines, self._exact(lines, columns), row[crowded], targets[crowded])
             nearer[crowded] += among.nearer
             tied[crowded] = among.tied
@@ -120,7 +119,7 @@ class Block:
 
     def _exact(self, row: Array, column: Array) -> Array:
         if self._screen is None:
-            return self.squared[row, column]
+            return self.squared.take(row * self.space.n + column)
         first = self.rows[row]
         return np.where(first == column, np.inf, self.space.source.paired(first, column))
 
@@ -156,14 +155,20 @@ class Block:
         else:
             limits = self._reach(np.sqrt(self._screen.highest(limits, self.rows))) ** 2
             limits = self._screen.highest(limits, self.rows).astype(np.float32)
-        row, column = np.divmod(np.flatnonzero(self._rough <= limits[:, None]), n)
+        row, column = self._split(np.flatnonzero(self._rough <= limits[:, None]))
 
         sizes = np.bincount(row, minlength=count)
-        slot, distances = ranges(0, sizes), np.full((count, sizes.max() + 1), np.inf)
-        columns = np.zeros(distances.shape, np.intp)
-        distances[row, slot], columns[row, slot] = np.sqrt(self._exact(row, column)), column
-        order = (np.arange(count)[:, None], np.argsort(distances, axis=1))
-        return columns[order], distances[order]
+        distances = np.full((count, sizes.max() + 1), np.inf)
+        columns, starts = np.zeros(distances.shape, np.intp), np.arange(0, distances.size, distances.shape[1])
+        slots = ranges(starts, sizes)
+        distances.ravel()[slots], columns.ravel()[slots] = np.sqrt(self._exact(row, column)), column
+        order = np.argsort(distances, axis=1) + starts[:, None]
+        return columns.take(order), distances.take(order)
+
+    def _split(self, positions: Array) -> tuple[Array, Array]:
+        """Rows and columns, several times quicker than by `divmod`."""
+        row = positions // self.space.n
+        return row, positions - row * self.space.n
 
     def _rank_among(self, lines: Array, squared: Array, row: Array, targets: Array) -> Ranks:
         """The ranks of the targets of each `row` among the entries of its line. Both are listed by row."""
@@ -172,11 +177,11 @@ class Block:
         starts, ordered = np.append(0, np.cumsum(sizes)), np.full(sizes.sum(), np.inf)
         ordered[np.arange(len(lines)) + lines] = squared
         positions = np.empty_like(row)
-        for line, (first, last) in enumerate(pairwise(np.searchsorted(row, np.arange(count + 1)).tolist())):
-            if first < last:
-                entries = ordered[starts[line] : starts[line + 1]]
-                entries.sort()
-                positions[first:last] = entries.searchsorted(targets[first:last])
+        ends, firsts = starts.tolist(), np.searchsorted(row, np.arange(count + 1)).tolist()
+        for line in np.flatnonzero(np.diff(firsts)).tolist():
+            entries, wanted = ordered[ends[line] : ends[line + 1]], slice(firsts[line], firsts[line + 1])
+            entries.sort()
+            positions[wanted] = entries.searchsorted(targets[wanted])
         ordered = np.sqrt(ordered)
         ranks = rank_at(ordered, self.space.width(ordered, self.rows.repeat(sizes)), positions + starts[row])
         return Ranks(ranks.nearer - starts[row], ranks.tied)
