@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from math import isclose, isfinite, isnan
 from pathlib import Path
 
+import numpy as np
+
 from shadowcheck.auditing import Audit
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.findings import CODES
@@ -14,6 +16,7 @@ from shadowcheck.measures import MEASURES
 from shadowcheck.validation import as_list
 
 ROUNDING = 1e-12
+FEWEST_QUERIED = 100  # rows of a group, for its recall to be steady from seed to seed
 MAX_BASELINE_BYTES = 100_000_000
 _REQUIREMENT = re.compile(r"\s*(\w+)\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*")
 
@@ -160,3 +163,24 @@ def _defined(audit: Audit, name: str) -> float:
             "Check the embedding, or gate on another measure."
         )
     return value
+
+
+def group_recall(audit: Audit) -> dict[str, dict[str, float]]:
+    """The mean reliability of each label with enough queried rows, and its standard error from sampling."""
+    if audit.labels is None:
+        return {}
+    names, group, sizes = np.unique(audit.labels, return_inverse=True, return_counts=True)
+    queried = np.isfinite(audit.reliability)
+    counts, sums, squares = (
+        np.bincount(group[queried], audit.reliability[queried] ** power, len(names)) for power in (0, 1, 2)
+    )
+    recalls = {}
+    for at in np.flatnonzero(counts >= FEWEST_QUERIED):
+        mean, unseen = sums[at] / counts[at], 1 - counts[at] / sizes[at]
+        variance = max(squares[at] / counts[at] - mean**2, 0) * unseen / (counts[at] - 1)
+        recalls[str(names[at])] = {
+            "recall": float(mean),
+            "error": float(variance**0.5),
+            "rows": int(sizes[at]),
+        }
+    return recalls
