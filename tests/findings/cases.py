@@ -7,10 +7,7 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.stats import ortho_group
 
-from shadowcheck.findings import CODES
-from shadowcheck.findings.catalogue import examine
-from shadowcheck.findings.evidence import Data, Map
-from shadowcheck.measures import as_space
+from shadowcheck.findings import CODES, detect
 
 LENGTH = 60.0
 
@@ -24,11 +21,13 @@ BENDS = {
 }
 
 
-def statuses(X, Y, codes=CODES):
+def statuses(X, Y, codes=CODES, **options):
     """How each check ends, without the cost of scores and references."""
-    data = Data(as_space(X), names=None, exact=False, seed=0, n_jobs=1)
-    _, checks = examine(Map(data, as_space(Y, name="Y"), np.asarray(Y, float)), codes)
-    return {check.code: check.status for check in checks}
+    return {check.code: check.status for check in detect(X, Y, codes, n_jobs=1, **options)[1]}
+
+
+def found(X, Y, codes=CODES, **options):
+    return {finding.code: finding for finding in detect(X, Y, codes, n_jobs=1, **options)[0]}
 
 
 def bend(u, name):
@@ -61,6 +60,23 @@ def clusters(rng, n=600, count=5, columns=10):
     X = rng.normal(size=(n, columns))
     X[:, :2] += 15 * np.c_[labels * 2, labels % 2]
     return X, labels
+
+
+def blobs(rng, centres, spreads=1.0, each=80, columns=12):
+    """Round Gaussians about the centres, each row's first two offsets from its own, and labels a, b, ..."""
+    centres, group = np.array(centres, float), np.arange(len(centres)).repeat(each)
+    offsets = rng.normal(size=(len(group), columns))
+    X = offsets * np.broadcast_to(spreads, len(centres))[group, None]
+    X[:, : centres.shape[1]] += centres[group]
+    return X, offsets[:, :2], np.array(list("abcdefghij"))[group]
+
+
+def drawn_at(places, offsets, widths=1.0):
+    """A map of `blobs`, with each at its place and of its width."""
+    each = len(offsets) // len(places)
+    return (
+        np.repeat(places, each, axis=0) + offsets * np.broadcast_to(widths, len(places)).repeat(each)[:, None]
+    )
 
 
 def similar(rng, X):

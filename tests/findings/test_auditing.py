@@ -10,17 +10,21 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
+from sklearn.metrics import silhouette_score
 
 from shadowcheck import InputError, audit, compare, measure, recording
 from shadowcheck.auditing import running
-from shadowcheck.findings import CODES, evidence
-from shadowcheck.measures import METRICS
+from shadowcheck.findings import CODES
+from shadowcheck.measures import METRICS, sizes, sweep
+from tests.findings import oracles
 from tests.findings.cases import clusters, cut, fold, sheet, similar
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 X, FLAT = sheet(np.random.default_rng(0), n=300)
 BROKEN = cut(fold(FLAT, at=15), 20, at=-15)
+
+LOCAL = {"torn", "folded", "squashed", "hole_lost", "hole_invented", "misplaced", "hidden_outliers", "merged"}
 
 
 def verdict(result):
@@ -106,7 +110,7 @@ def test_too_few_rows_are_never_a_pass(n, columns):
     points = rng.normal(size=(n, columns))
     result = audit(points, similar(rng, points))
     assert not result.findings
-    assert {check.status for check in result.checks[-6:]} == {"not_applicable"}
+    assert {check.status for check in result.checks if check.code in LOCAL} == {"not_applicable"}
 
 
 def test_a_map_of_one_point_is_collapsed_and_has_no_scores():
@@ -114,7 +118,7 @@ def test_a_map_of_one_point_is_collapsed_and_has_no_scores():
     point = results["point"]
     assert (point.findings[0].code, point.findings[0].extent) == ("collapsed", 1)
     assert np.isnan([*point.scores.values(), *point.chance.values(), *point.reliability]).all()
-    assert "clear" not in [check.status for check in point.checks[-5:]]
+    assert "clear" not in [check.status for check in point.checks if check.code in LOCAL]
     assert point.pca == results["true"].pca
 
 
@@ -138,6 +142,40 @@ def test_labels_add_their_measures_and_names_replace_the_defaults():
     assert np.isfinite(only.reliability).all()
 
 
+def test_label_scores_in_x_and_true_neighbours_equal_brute_force():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=300)
+    points = rng.normal(size=(300, 6)) + labels[:, None]
+    result = audit(points, points[:, :2], labels=labels, names=["neighborhood_hit", "silhouette", "stress"])
+    near = oracles.neighbours(points, 20)
+    hit = (labels[near] == labels[:, None]).mean()
+    assert result.in_data == pytest.approx(
+        {"neighborhood_hit": hit, "silhouette": silhouette_score(points, labels)}
+    )
+    assert (result.neighbors == near[:, :10]).all()
+
+
+def test_the_neighbours_of_x_are_sought_once(monkeypatch):
+    searches, search = [], sweep.Nearest.__init__
+
+    def counted(self, setup, y, of_data):
+        searches.append((setup.x if of_data else y).name)
+        search(self, setup, y, of_data)
+
+    monkeypatch.setattr(sweep.Nearest, "__init__", counted)
+    points, labels = clusters(np.random.default_rng(0), 300)
+    compare(points, {"first": points[:, :2], "second": points[:, 1:3]}, labels=labels)
+    assert sorted(searches) == ["X", "embedding 'first'", "embedding 'second'"]
+
+
+def test_the_order_of_the_rows_changes_no_reference():
+    points, _ = clusters(np.random.default_rng(0), 1200)
+    first, second = (audit(rows, rows[:, :2], names="trustworthiness") for rows in (points, points[::-1]))
+    assert first.chance == pytest.approx(second.chance)
+    assert first.pca == pytest.approx(second.pca)
+    assert (first.shepard.counts == second.shepard.counts).all()
+
+
 def test_named_rows_are_joined_and_bare_numbers_are_not_guessed_at(result):
     ids = [f"cell {row}" for row in range(300)]
     joined = audit(pd.DataFrame(X, ids), pd.DataFrame(BROKEN, ids)[::-1])
@@ -147,27 +185,28 @@ def test_named_rows_are_joined_and_bare_numbers_are_not_guessed_at(result):
         audit(pd.DataFrame(X)[::-1], pd.DataFrame(FLAT[::-1]))
 
 
-def test_a_large_input_is_estimated_yet_collapse_is_sought_in_every_row():
-    points, flat = sheet(np.random.default_rng(0), n=30_000)
-    drawn = cut(flat, 10)
-    drawn[29_999] = drawn[7]
+def test_a_large_input_is_estimated_yet_collapse_is_sought_in_every_row(monkeypatch):
+    monkeypatch.setattr(sizes, "AUDIT_ALL_ROWS", 2_500)
+    points, flat = sheet(np.random.default_rng(0), n=6_000)
+    drawn = cut(flat, 20)
+    drawn[5_999] = drawn[7]
     result = audit(points, drawn, names=["stress", "trustworthiness"])
-    torn, collapsed = result.findings
+    findings = {finding.code: finding for finding in result.findings}
+    torn, collapsed = findings["torn"], findings["collapsed"]
     assert result.scores.estimated == {"stress", "trustworthiness"}
     assert np.flatnonzero(np.isfinite(result.reliability)).tolist() == result.scores.rows.tolist()
-    assert (collapsed.rows.tolist(), collapsed.sample) == ([7, 29_999], None)
-    at_the_cut = np.abs(flat[torn.rows, 0]) < 2
-    by_the_moved_row = np.hypot(*(flat[torn.rows] - flat[29_999]).T) < 2
-    assert (at_the_cut | by_the_moved_row).all()
-    assert torn.sample == 10_000
-    assert "of 10,000 sampled rows" in torn.message
-    assert "sample of 10,000" in result.checks[CODES.index("folded")].reason
+    assert (collapsed.rows.tolist(), collapsed.sample) == ([7, 5_999], None)
+    assert (np.abs(flat[torn.rows, 0]) < 3).all()
+    assert torn.sample == np.count_nonzero(result.neighbors[:, 0] >= 0) == 2_500
+    assert "of 2,500 sampled rows" in torn.message
+    assert "sample of 2,500" in result.checks[CODES.index("folded")].reason
+    left, right = (set(result.membership[side][:-1]) - {""} for side in (flat[:, 0] < 0, flat[:, 0] > 0))
+    assert (len(left), len(right), left | right) == (1, 1, {"island 1", "island 2"})
 
 
 def test_exact_uses_every_row(result, monkeypatch):
-    monkeypatch.setattr(running, "AUDIT_ALL_ROWS", 100)
+    monkeypatch.setattr(sizes, "AUDIT_ALL_ROWS", 100)
     monkeypatch.setattr(running, "QUERIES", (50, 50))
-    monkeypatch.setattr(evidence, "FINE_ROWS", 200)
     assert audit(X, BROKEN, names="stress").scores.sample == 50
     forced = audit(X, BROKEN, exact=True)
     assert (dict(forced.scores), verdict(forced)) == (dict(result.scores), verdict(result))
@@ -175,7 +214,7 @@ def test_exact_uses_every_row(result, monkeypatch):
 
 def test_shuffled_rows_are_caught_past_any_block_size():
     rng = np.random.default_rng(0)
-    points, _ = clusters(rng, 20_000)
+    points, _ = clusters(rng, 12_000)
     result = audit(points, rng.permutation(points[:, :2]), names="trustworthiness", sample=300)
     assert result.scores["trustworthiness"] == pytest.approx(0.5, abs=0.03)
     assert result.findings[0].code == "no_better_than_chance"

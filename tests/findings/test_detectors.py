@@ -7,13 +7,12 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_digits, load_iris
 
-from shadowcheck import audit
-from shadowcheck.findings import columns
+from shadowcheck.findings import columns, detect
 from shadowcheck.geometry import hypercube, swiss_roll
 from shadowcheck.linear import pca
-from tests.findings.cases import circle, clusters, cut, fold, resize_hole, sheet, similar, statuses
+from tests.findings.cases import circle, clusters, cut, fold, found, resize_hole, sheet, similar, statuses
 
-SHEET_CHECKS = ["squashed", "folded", "hole_lost", "hole_invented"]
+SHEET_CHECKS = ["squashed", "hole_lost", "hole_invented"]
 
 
 @pytest.fixture
@@ -21,14 +20,11 @@ def rng():
     return np.random.default_rng(0)
 
 
-def found(X, Y, **options):
-    return {finding.code: finding for finding in audit(X, Y, names="stress", **options).findings}
-
-
 @pytest.mark.parametrize("hole", [0, 7])
 def test_a_true_unrolling_passes_every_sheet_check(rng, hole):
     outcome = statuses(*sheet(rng, hole=hole, uneven=3))
-    assert outcome.pop("arbitrary_axes") == "not_applicable"
+    for code in ("arbitrary_axes", "merged", "misleading_size", "misleading_distance"):
+        assert outcome.pop(code) == "not_applicable"
     assert set(outcome.values()) == {"clear"}
 
 
@@ -108,16 +104,16 @@ def test_a_circle_cut_open_loses_its_loop_and_a_line_closed_invents_one(rng):
 
 def test_sheet_checks_do_not_apply_to_a_cloud_of_many_dimensions(rng):
     X = rng.normal(size=(300, 20))
-    checks = {check.code: check for check in audit(X, X[:, :2]).checks}
+    checks = {check.code: check for check in detect(X, X[:, :2])[1]}
     for code in SHEET_CHECKS:
         assert checks[code].status == "not_applicable"
         assert "not sheet-like" in checks[code].reason
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_a_copy_of_a_lattice_with_many_duplicates_has_no_finding(rng, dtype):
+def test_a_copy_of_a_lattice_with_many_duplicates_has_only_repeated_rows(rng, dtype):
     X = np.repeat(np.array(list(product(range(20), range(10))), float), [40] + [2] * 199, axis=0)
-    assert not found(X, similar(rng, X).astype(dtype))
+    assert found(X, similar(rng, X).astype(dtype)).keys() == {"repeated_rows"}
 
 
 def test_the_duplicate_in_iris_is_no_collapse():
@@ -193,11 +189,11 @@ def test_an_axis_of_rounding_noise_has_zero_variance(rng):
 
 
 def test_rank_is_that_of_all_rows_when_only_a_sample_is_decomposed(rng, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_ROWS", 20)
+    monkeypatch.setattr(columns.sizes, "AUDIT_ALL_ROWS", 20)
     X = rng.normal(size=(2000, 3)) @ [[1, 0, 1], [0, 1, 1], [0, 0, 0]]
-    assert columns.Columns(X, 0).span.rank == 2
+    assert columns.Columns(X, np.arange(2000)).span.rank == 2
     X[1234, 2] += 1
-    assert columns.Columns(X, 0).span.rank == 3
+    assert columns.Columns(X, np.arange(2000)).span.rank == 3
 
 
 @pytest.mark.parametrize(("count", "status"), [(20, "clear"), (500, "found")])

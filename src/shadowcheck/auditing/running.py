@@ -6,19 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from shadowcheck.auditing.references import curves, references, score_maps, shepard
+from shadowcheck.auditing.group_tables import group_columns, pair_columns
+from shadowcheck.auditing.references import chance_and_pca, curves, in_data, score_maps, shepard
 from shadowcheck.auditing.results import Audit, Comparison
 from shadowcheck.errors import InputError
+from shadowcheck.findings.answers import answer
 from shadowcheck.findings.catalogue import examine
 from shadowcheck.findings.evidence import Data, Map
-from shadowcheck.measures import DEFAULT_MEASURES, Scores
+from shadowcheck.findings.graphs import CLOSE, NEIGHBOURS
+from shadowcheck.measures import DEFAULT_MEASURES, Scores, sizes
 from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
-from shadowcheck.measures.measuring import Options, check_measures, check_options
-from shadowcheck.measures.sizes import AUDIT_ALL_ROWS
+from shadowcheck.measures.measuring import DEFAULT_K, Options, check_measures, check_options
+from shadowcheck.measures.parallel import ONE_BLAS_THREAD
 from shadowcheck.recording import record
-from shadowcheck.validation import Array, as_dense, check_size
+from shadowcheck.validation import Array
 
-LABEL_MEASURES = ("neighborhood_hit", "class_trustworthiness", "class_continuity")
+LABEL_MEASURES = ("knn_accuracy", "neighborhood_hit", "class_trustworthiness", "class_continuity")
 RELIABILITY = "neighbor_recall"
 QUERY_DISTANCES = 1_000_000_000
 QUERIES = (200, 2_000)
@@ -55,7 +58,8 @@ def audit(
     names : str or list of str, optional
         Measures in place of the default set.
     labels : array, Series or str, optional
-        Each row's class, or the name of a column of X or of its `obs`. They add the label measures.
+        Each row's class, or the name of a column of X or of its `obs`. They add the label measures,
+        and are the groups that findings speak of.
     sample : int, optional
         Estimate the scores from this many query rows. Past 20,000 rows this is automatic.
     exact : bool
@@ -82,7 +86,7 @@ def audit(
     data = as_dataset(
         X, {name: Y}, metric=metric, labels=labels, use_rep=use_rep, align=align, ids=ids, columns=columns
     )
-    return _audit_all(data, _options(data, names, k, sample, exact, rng, n_jobs), exact)[name]
+    return _audit_all(data, _options(data, names, k, sample, exact, rng, n_jobs))[name]
 
 
 def compare(
@@ -128,7 +132,7 @@ def compare(
     )
     if not data.ys or any(not isinstance(name, str) for name in data.ys):
         raise InputError('embeddings must map at least one text name to a table, as in {"pca": Y}.')
-    return _audit_all(data, _options(data, names, k, sample, exact, rng, n_jobs), exact)
+    return _audit_all(data, _options(data, names, k, sample, exact, rng, n_jobs))
 
 
 def _options(
@@ -137,40 +141,65 @@ def _options(
     n = data.x.n
     if data.x.is_point:
         raise InputError(f"All {n} rows of X coincide, so there is nothing for a map to keep. Check X.")
-    if not exact and sample is None and n > AUDIT_ALL_ROWS:
+    if not exact and sample is None and n > sizes.AUDIT_ALL_ROWS:
         sample = int(np.clip(QUERY_DISTANCES // n, *QUERIES))
     names = check_measures(default_names(len(data.labels) > 0) if names is None else names)
     return check_options(data, names, k, sample, exact, rng, n_jobs)
 
 
-def _audit_all(data: Dataset, options: Options, exact: bool) -> Comparison:
-    seed = int(np.random.default_rng(options.rng).integers(2**32))
-    evidence = Data(data.x, names=data.columns, exact=exact, seed=seed, n_jobs=options.n_jobs)
-    scores = score_maps(data, replace(options, names=list(dict.fromkeys([*options.names, RELIABILITY]))))
-    chance, pca = references(data, options, evidence.columns, seed)
-    curve, results = curves(data, options, scores, seed), Comparison()
-    for name, y in data.ys.items():
-        check_size(y.data.shape, y.name)
-        points = np.array(as_dense(y.data), dtype=np.float64)  # a copy, since the caller may change Y later
-        findings, checks = examine(Map(evidence, y, points))
-        measured = scores[name] if name in scores else _undefined(data, options)
-        results[name] = Audit(
-            name=name,
-            scores=_only(measured, options.names),
-            findings=findings,
-            checks=checks,
-            chance=chance[name],
-            pca=pca[points.shape[1]],
-            embedding=points,
-            ids=data.ids,
-            reliability=_reliability(measured),
-            shepard=shepard(data.x, y, seed),
-            curve=curve[name],
-            use_rep=data.use_rep,
-            inputs=data.inputs,
-        )
-        record(results[name])
+def _audit_all(dataset: Dataset, options: Options) -> Comparison:
+    results = Comparison()
+    with ONE_BLAS_THREAD:
+        data = Data(dataset, rng=options.rng, n_jobs=options.n_jobs, exact=options.exact)
+        views = {name: Map(data, y) for name, y in dataset.ys.items()}
+        scores = score_maps(dataset, _with_neighbours(options, dataset.x.n))
+        chance, pca = chance_and_pca(data, options)
+        curve, own_scores = curves(data, options, scores), in_data(dataset, options)
+        labels = None if data.classes is None else data.classes.membership()
+        neighbors = _true_neighbours(data)
+        for name in dataset.ys:
+            view = views.pop(name)  # its graphs are freed before the next map's are built
+            findings, checks = examine(view)
+            measured = scores[name] if name in scores else _undefined(dataset, options)
+            results[name] = Audit(
+                name=name,
+                scores=_only(measured, options.names),
+                findings=findings,
+                answers=answer(view, findings, checks),
+                checks=checks,
+                chance=chance[name],
+                pca=pca[view.dimension],
+                in_data=own_scores,
+                embedding=view.points,
+                ids=dataset.ids,
+                labels=labels,
+                membership=view.groups.membership() if labels is None else labels,
+                neighbors=neighbors,
+                reliability=_reliability(measured),
+                shepard=shepard(data, view.y),
+                curve=curve[name],
+                group_columns=group_columns(view),
+                pair_columns=pair_columns(view),
+                use_rep=dataset.use_rep,
+                inputs=dataset.inputs,
+            )
+            record(results[name])
     return results
+
+
+def _with_neighbours(options: Options, n: int) -> Options:
+    """The same sweep also gives each row's reliability, and leaves the neighbours that findings need."""
+    names = list(dict.fromkeys([*options.names, RELIABILITY]))
+    # A few beyond k show that the k-th has no tie, so that X's own label scores need no search.
+    remembered = max(NEIGHBOURS, min(options.k, DEFAULT_K) + 4)
+    return replace(options, names=names, remembered=min(remembered, n - 1))
+
+
+def _true_neighbours(data: Data) -> Array:
+    examined, near = data.fine.examined, data.fine.unmerged.neighbours[:, :CLOSE]
+    neighbors = np.full((data.x.n, near.shape[1]), -1)
+    neighbors[examined] = examined[near]
+    return neighbors
 
 
 def _undefined(data: Dataset, options: Options) -> Scores:

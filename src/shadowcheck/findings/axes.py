@@ -1,15 +1,22 @@
 """Directions with no variance, and axes that the variance does not single out."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from shadowcheck.findings.columns import MOST_AXES, Columns
+from shadowcheck.findings.definition import detector
 from shadowcheck.findings.evidence import Map
 from shadowcheck.findings.results import Check, Finding
+from shadowcheck.findings.wording import listed
 from shadowcheck.validation import Array
 
-LINEAR = 1e-4  # of the map's variance may be left by a linear fit, which allows for rounded files
 TIED = 9.21  # the 99% point of chi-square with 2 degrees of freedom
 TOO_WIDE = f"decomposing over {MOST_AXES:,} columns would take too long"
+ADVICE = {
+    "X": "In X, drop such columns before standardising or inverting a covariance.",
+    "Y": "In Y, an axis shows nothing new: ask the reducer for fewer, or check its input.",
+}
 
 
 def why_not_linear(view: Map) -> Check | None:
@@ -23,22 +30,16 @@ def why_not_linear(view: Map) -> Check | None:
         reason = f"the map has {view.dimension} axes and X has rank {rank}, so none need be dropped"
     elif 2 * rank > len(columns.rows):
         reason = f"with rank {rank} and only {len(columns.rows)} rows, almost any map is close to linear"
-    elif view.y.is_point or _outside(view, columns, rank) > LINEAR:
+    elif not view.is_linear:
         reason = "the map is not a linear projection of X"
     else:
         return None
     return Check("arbitrary_axes", "not_applicable", reason)
 
 
-def _outside(view: Map, columns: Columns, axes: int) -> float:
-    """The share of the map's variance that X's leading principal components do not explain."""
-    points = view.coordinates(columns.rows)
-    points -= points.mean(axis=0)
-    basis = columns.pca.scores[:, :axes] / columns.pca.spreads[:axes] / np.sqrt(len(points) - 1)
-    return float(1 - ((basis.T @ points) ** 2).sum() / ((points**2).sum() or 1))
-
-
+@detector()
 def arbitrary_axes(view: Map) -> Finding | Check:
+    """The map keeps some principal axes and drops others of the same variance."""
     if (refusal := why_not_linear(view)) is not None:
         return refusal
     columns, cut = view.data.columns, view.dimension
@@ -48,7 +49,7 @@ def arbitrary_axes(view: Map) -> Finding | Check:
         return Check("arbitrary_axes", "clear", f"X's eigenvalues {cut} and {cut + 1} differ clearly")
     first = distinct[distinct < cut].max(initial=0) + 1
     last = distinct[distinct > cut].min(initial=columns.axes)
-    if _outside(view, columns, last) > 0.01:
+    if columns.unexplained(view.coordinates(columns.rows), last) > 0.01:
         return Check("arbitrary_axes", "clear", "the map's axes were not chosen by variance")
     return Finding(
         "arbitrary_axes",
@@ -77,44 +78,53 @@ def _gaps(columns: Columns) -> Array:
     return (len(squares) - 2) * 2 * np.log((ratios + 1 / ratios) / 2) / tails
 
 
+@detector()
 def zero_variance(view: Map) -> Finding | Check:
+    """X or the map has constant or linearly dependent columns."""
     # A reducer's dead axis holds rounding noise, which looks like signal when judged by its own size.
     alive = np.ptp(view.coordinates(slice(None)), axis=0) > np.median(view.resolutions)
-    tables = {"Y": Columns(view.points * alive, view.data.seed)}
+    tables = {"Y": Columns(view.points * alive, view.data.shuffled)}
     if view.data.columns is not None:
         tables["X"] = view.data.columns
-    faults = [fault for name, columns in tables.items() if (fault := _dead_directions(name, columns))]
+    faults = {name: fault for name, columns in tables.items() if (fault := _dead_directions(name, columns))}
     if faults:
+        # A map cannot have more directions than X has.
+        forced = "X" in faults and "Y" in faults and faults["Y"].left >= faults["X"].left
         return Finding(
             "zero_variance",
-            " ".join(message for message, _ in faults),
-            "In X, drop such columns before standardising or inverting a covariance. "
-            "In Y, an axis shows nothing new: ask the reducer for fewer, or check its input.",
-            max(share for _, share in faults),
+            " ".join(fault.message for fault in faults.values()),
+            " ".join(ADVICE[name] for name in faults),
+            max(1 - fault.left / tables[name].count for name, fault in faults.items()),
             np.arange(0),
+            about="map" if "Y" in faults and not forced else "data",
         )
     if not all(columns.solvable for columns in tables.values()):
         return Check("zero_variance", "not_run", f"no column is constant, but rank is unknown: {TOO_WIDE}")
     return Check("zero_variance", "clear", f"no constant or dependent column in {' or '.join(tables)}")
 
 
-def _dead_directions(name: str, columns: Columns) -> tuple[str, float] | None:
-    """What is wrong with this table, and with what share of its columns."""
-    dead, faults, names = len(columns.constant), [], columns.names
-    if dead:
-        faults.append(
-            f"{dead:,} constant of its {columns.count:,} columns ({_list(columns.constant, names)})"
-        )
-    if columns.solvable and (rank := columns.span.rank) < min(columns.n - 1, columns.count - dead):
+class _Fault(NamedTuple):
+    message: str
+    left: int  # directions that do vary
+
+
+def _dead_directions(name: str, columns: Columns) -> _Fault | None:
+    left, faults = columns.count - len(columns.constant), []
+    if len(columns.constant):
+        constant = _list(columns.constant, columns.names)
+        faults.append(f"{len(columns.constant):,} constant of its {columns.count:,} columns ({constant})")
+    if columns.solvable and (rank := columns.rank) < min(columns.n - 1, left):
         weights = np.abs(columns.span.null_directions * columns.span.cloud.units[:, None])
         involved = np.flatnonzero((weights > 1e-4 * weights.max(axis=0)).any(axis=1))
-        dependent = _list(np.setdiff1d(involved, columns.constant), names)
+        dependent = _list(np.setdiff1d(involved, columns.constant), columns.names)
         faults.append(f"rank {rank:,} of {columns.count:,}, as columns depend on one another ({dependent})")
-        dead = columns.count - rank
-    return (f"{name} has {' and '.join(faults)}.", dead / columns.count) if faults else None
+        left = rank
+    return _Fault(f"{name} has {' and '.join(faults)}.", left) if faults else None
 
 
-def _list(numbers: Array, names: list[str] | None, most: int = 8) -> str:
-    listed = ", ".join(repr(names[number]) if names else str(number) for number in numbers[:most])
-    more = f" and {len(numbers) - most:,} more" if len(numbers) > most else ""
-    return listed + more + ("" if names else ", counting from 0")
+def _list(numbers: Array, names: list[str] | None) -> str:
+    return (
+        listed([repr(names[number]) for number in numbers])
+        if names
+        else f"{listed(numbers)}, counting from 0"
+    )

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import pdtrc
 
+from shadowcheck.findings.definition import detector
 from shadowcheck.findings.evidence import Map
 from shadowcheck.findings.graphs import links, pieces
 from shadowcheck.findings.results import Check, Finding
@@ -12,7 +13,9 @@ from shadowcheck.validation import Array
 SURROUNDINGS = np.array([16, 1000])  # areas in which near misses are counted, in units of one position's
 
 
+@detector()
 def collapsed(view: Map) -> Finding | Check:
+    """Rows that differ in X are drawn at one position."""
     x, every_row = view.data.x, np.arange(view.data.x.n)
     positions = _Positions(view)
     position = positions.of_rows

@@ -2,17 +2,21 @@
 
 import numpy as np
 
+from shadowcheck.findings.definition import detector
 from shadowcheck.findings.evidence import Map
-from shadowcheck.findings.graphs import HIGHEST_SHEET, paired, pieces
+from shadowcheck.findings.graphs import HIGHEST_SHEET, pieces
 from shadowcheck.findings.loops import Loops
 from shadowcheck.findings.results import Check, Finding
-from shadowcheck.findings.sheets import RIPPED, SMALLEST_PIECE, ends, not_a_sheet, stretches
+from shadowcheck.findings.sheets import RIPPED, ends, not_a_sheet, stretches
 from shadowcheck.validation import Array
 
 FEWEST_SITES = 150
+SMALLEST_PIECE = 0.02  # of the rows
 
 
+@detector(local=True)
 def hole_lost(view: Map) -> Finding | Check:
+    """A loop of X is filled in or cut open."""
     return _missing(
         "hole_lost",
         view,
@@ -21,7 +25,9 @@ def hole_lost(view: Map) -> Finding | Check:
     )
 
 
+@detector(local=True)
 def hole_invented(view: Map) -> Finding | Check:
+    """The map shows a loop that X does not have."""
     return _missing(
         "hole_invented",
         view,
@@ -38,14 +44,15 @@ def _missing(code: str, view: Map, message: str, advice: str) -> Finding | Check
         )
     if sites.dimension > HIGHEST_SHEET:
         return not_a_sheet(code, view)
-    source, target = (view.data.loops, view.loops)[:: 1 if code == "hole_lost" else -1]
+    lost = code == "hole_lost"
+    source, target = (view.data.loops, view.loops) if lost else (view.loops, view.data.loops)
     marked = np.zeros(sites.n, dtype=bool)
     for size, steps in source.large:
         if _is_cut(steps, source, target) or target.fills(steps, source.filled * size):
             marked[steps] = True
     if marked.any():
         return sites.finding(code, marked, message, advice)
-    where, other = ("X", "the map")[:: 1 if code == "hole_lost" else -1]
+    where, other = ("X", "the map") if lost else ("the map", "X")
     kept = f"every large loop of {where} is in {other} too" if source.large else f"{where} has no large loop"
     return sites.clear(code, kept)
 
@@ -55,7 +62,7 @@ def _is_cut(steps: Array, source: Loops, target: Loops) -> bool:
 
     A step that merely jumps between layers is neither.
     """
-    apart = paired(target.graph.space, *steps.T) > 3 * target.graph.radius[steps].max(axis=1)
+    apart = target.graph.space.paired(*steps.T) > 3 * target.graph.radius[steps].max(axis=1)
     if not apart.any():
         return False
     island = pieces(target.edges)

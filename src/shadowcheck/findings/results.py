@@ -1,33 +1,35 @@
-"""What a detector reports."""
+"""What a detector reports, and what a reader may conclude from all of them."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from shadowcheck.validation import Array
 
-CODES = (
-    "collapsed",
-    "arbitrary_axes",
-    "no_better_than_chance",
-    "zero_variance",
-    "concentrated",
-    "torn",
-    "squashed",
-    "folded",
-    "hole_lost",
-    "hole_invented",
-)
-
 Status = Literal["found", "clear", "not_applicable", "not_run"]
+About = Literal["map", "data"]
+Trust = Literal["yes", "no", "cannot tell"]
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
     """One way in which a map misleads.
 
-    `extent` is the share of the examined rows that it touches, and `rows` are their positions in X.
-    `zero_variance` concerns columns: its extent is their share, and it has no rows.
-    Where a subsample was examined, `sample` is its size. `islands` counts the pieces that `torn` left.
+    Attributes
+    ----------
+    code, message, advice : str
+        The kind of fault, what was seen, and what to do about it.
+    extent : float
+        The share of the examined rows that it touches. For `zero_variance`, the share of columns.
+    rows : array
+        Their positions in X, worst first where some are worse than others.
+    sample : int or None
+        The size of the subsample, if not every row was examined.
+    islands : int
+        How many pieces `torn` left.
+    groups : tuple of tuples of str
+        The names of the groups that it concerns, worst first. Empty if it concerns none.
+    about : {"map", "data"}
+        "data" if even a perfect copy of X would have it.
     """
 
     code: str
@@ -37,12 +39,32 @@ class Finding:
     rows: Array
     sample: int | None = None
     islands: int = 0
+    groups: tuple[tuple[str, ...], ...] = ()
+    about: About = "map"
 
 
 @dataclass(frozen=True)
 class Check:
-    """How the search for one kind of finding ended, and why. Only `clear` is a pass."""
+    """How the search for one kind of finding ended, and why. Only `clear` is a pass.
+
+    `suspect` is the extent that the finding would have at half its margin: about as far as another seed
+    of the same reducer may take it. `version` rises when the code's meaning changes.
+    """
 
     code: str
     status: Status
+    reason: str
+    suspect: float = 0.0
+    version: int = 1
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Whether a reader may trust one aspect of a map.
+
+    `topic` is "neighbours", "gaps", "overlaps", "distances", "sizes" or "outliers".
+    """
+
+    topic: str
+    answer: Trust
     reason: str

@@ -11,3 +11,9 @@ SORT_ON_REQUEST_ROWS = 12_000
 
 # Up to here an audit queries every row. Past it, scores are estimates and findings see a subsample.
 AUDIT_ALL_ROWS = 20_000
+
+# Loops are sought among this many rows, and so is a sheet that noise hides from a finer graph.
+COARSE_ROWS = 2_000
+
+# Up to here an audit's references (chance, PCA, the curve, the Shepard diagram) use every row.
+REFERENCE_ROWS = 1_000

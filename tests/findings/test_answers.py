@@ -1,0 +1,63 @@
+"""The table of what a reader may trust: each topic comes out yes, no and cannot tell."""
+
+import numpy as np
+import pytest
+
+from shadowcheck import audit
+from tests.findings.cases import blobs, cut, drawn_at, fold, sheet
+
+TOPICS = ["neighbours", "gaps", "overlaps", "distances", "sizes", "outliers"]
+PLACES = np.array([[0, 0], [14, 0], [0, 30], [60, 40]])
+X, OFFSETS, LABELS = blobs(np.random.default_rng(0), PLACES, columns=4)
+FAITHFUL = drawn_at(PLACES, OFFSETS)
+SHEET, FLAT = sheet(np.random.default_rng(0), n=500)
+
+
+def answers(data, drawn, labels=None):
+    result = audit(data, drawn, labels=labels, names="stress")
+    assert [answer.topic for answer in result.answers] == TOPICS
+    assert all(answer.reason.endswith(".") for answer in result.answers)
+    return {answer.topic: answer.answer for answer in result.answers}
+
+
+def test_a_copy_may_be_trusted_in_everything():
+    assert set(answers(X, 3 * X, LABELS).values()) == {"yes"}
+
+
+def test_a_shuffled_map_or_a_point_may_be_trusted_in_nothing():
+    for drawn in (np.random.default_rng(0).permutation(FAITHFUL), np.zeros((len(X), 2))):
+        assert set(answers(X, drawn, LABELS).values()) == {"no"}
+
+
+def test_what_was_not_checked_is_never_a_yes():
+    assert set(answers(X[::16], X[::16]).values()) == {"cannot tell"}
+    one_island = answers(SHEET, FLAT)
+    assert [topic for topic in TOPICS if one_island[topic] == "cannot tell"] == ["gaps", "distances", "sizes"]
+
+
+@pytest.mark.parametrize(
+    ("topic", "answer", "drawn"),
+    [
+        ("overlaps", "no", drawn_at(PLACES[[0, 1, 2, 2]], OFFSETS)),
+        ("overlaps", "cannot tell", drawn_at([[0, 0], [2, 0], [0, 30], [60, 40]], OFFSETS)),
+        ("distances", "no", drawn_at(PLACES[[0, 3, 2, 1]], OFFSETS)),
+        ("distances", "cannot tell", drawn_at(PLACES * [[1], [1], [1], [2]], OFFSETS)),
+        ("sizes", "no", drawn_at(PLACES, OFFSETS, [1, 1, 1, 5])),
+        ("sizes", "cannot tell", drawn_at(PLACES, OFFSETS, [1, 1, 1, 2])),
+        ("outliers", "no", FAITHFUL - np.outer(np.arange(len(X)) == FAITHFUL[:80, 0].argmin(), [10, 0])),
+    ],
+)
+def test_a_fault_of_groups_or_rows_changes_its_answer(topic, answer, drawn):
+    assert answers(X, FAITHFUL, LABELS)[topic] == "yes"
+    assert answers(X, drawn, LABELS)[topic] == answer
+
+
+def test_a_tear_spoils_gaps_and_a_fold_spoils_neighbours_and_overlaps():
+    torn, folded = answers(SHEET, cut(FLAT, 20)), answers(SHEET, fold(FLAT))
+    assert [torn[topic] for topic in TOPICS[:3]] == ["yes", "no", "yes"]
+    assert [folded[topic] for topic in TOPICS[:3]] == ["no", "cannot tell", "no"]
+
+
+def test_a_crowded_map_has_no_trusty_neighbours_though_nothing_is_found():
+    cloud = np.random.default_rng(0).normal(size=(400, 20))
+    assert answers(cloud, np.tanh(cloud[:, :2]))["neighbours"] == "no"
