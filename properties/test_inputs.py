@@ -14,6 +14,7 @@ from scipy import sparse
 from shadowcheck import InputError, audit, files, measure
 from shadowcheck.measures import METRICS
 from shadowcheck.testing import assert_same_embedding
+from shadowcheck.validation import as_matrix
 
 SEEDS = st.integers(0, 2**32 - 1)
 NAMES = ["stress", "trustworthiness", "neighborhood_hit"]
@@ -54,6 +55,9 @@ def test_jaccard_leaves_duplicate_entries_alone_and_reads_their_sum():
     rng = np.random.default_rng(0)
     values, Y = (rng.random((20, 30)) < 0.5) * 1.0, rng.normal(size=(20, 2))
     matrix = untidy_csr(values)
+    before = contents(matrix)
+    as_matrix(matrix, "X").sum_duplicates()  # as many of SciPy's methods do, in place
+    assert contents(matrix) == before
     for part in (matrix.data, matrix.indices, matrix.indptr):
         part.flags.writeable = False
     assert dict(measure(matrix, Y, metric="jaccard")) == dict(measure(values, Y, metric="jaccard"))

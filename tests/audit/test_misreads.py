@@ -200,7 +200,7 @@ def test_parts_and_genes_of_a_stored_anndata(path):
 
 
 @pytest.mark.filterwarnings("ignore:Writing zarr v2")
-def test_a_zarr_store_is_never_unpickled():
+def test_a_zarr_store_is_never_unpickled(monkeypatch):
     with anndata.settings.override(zarr_write_format=2):
         anndata.AnnData(X).write_zarr("cells.zarr")
     Path("cells.zarr/.zmetadata").unlink(missing_ok=True)
@@ -209,8 +209,11 @@ def test_a_zarr_store_is_never_unpickled():
         '"fill_value": 0, "filters": null, "compressor": {"id": "pickle"}}'
     )
     Path("cells.zarr/X/0.0").write_bytes(pickle.dumps(X))
-    with pytest.raises(InputError, match="pickle"):
+    unpickled = []
+    monkeypatch.setattr(pickle, "loads", lambda *data, **_: unpickled.append(data) or X)
+    with pytest.raises(InputError, match="codec"):
         load("cells.zarr:X", [])
+    assert not unpickled
 
 
 def test_an_arrow_table():
