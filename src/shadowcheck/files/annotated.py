@@ -35,7 +35,7 @@ def read_zarr(source: Source) -> Table | Sheet:
     anndata_io, zarr = (import_extra(module, "h5ad", source) for module in ("anndata.io", "zarr"))
     from numcodecs.registry import codec_registry
 
-    codec_registry.pop("pickle", None)  # a store names its own codecs, and this one would run its code
+    codec_registry.pop("pickle", None)  # a store may name this codec, and older zarr would run it
     return _read_part(zarr.open_group(str(source.path), mode="r"), source, anndata_io.read_elem)
 
 
