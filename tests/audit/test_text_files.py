@@ -58,6 +58,7 @@ SAVED = {
     "dates": PLAIN.set_axis(pd.date_range("2020", periods=N, name="day")).to_csv(),
     "numeric ids last": PLAIN.assign(SampleID=range(1000, 1000 + N)).to_csv(index=False),
     "numeric clusters": PLAIN.assign(seurat_clusters=np.arange(N) % 4).to_csv(index=False),
+    "typeset minus": CLEAN.replace(",-", ",\N{MINUS SIGN}"),
     "tabs": NAMED.to_csv(sep="\t"),
     "bars": NAMED.to_csv(sep="|"),
     "spaces": NAMED.to_csv(sep=" "),

@@ -40,7 +40,7 @@ def holds_numbers(cells: Iterable[str]) -> bool:
 
 def to_number(cell: object, decimal: str = ".") -> float:
     """NaN for what is no number. Beside decimal commas a point may group thousands, so it is none."""
-    text = str(cell)
+    text = str(cell).replace("\N{MINUS SIGN}", "-")
     if decimal == "," and isinstance(cell, str):
         text = text.replace(".", "?").replace(",", ".")
     try:
