@@ -103,3 +103,9 @@ def test_clusters_in_an_obsm_table_are_no_feature(clusters):
 def test_what_cannot_be_read_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         measure(**{"X": cells(), "Y": "X_umap"} | arguments)
+
+
+def test_scores_say_which_part_was_the_data():
+    scores = measure(cells(), "X_umap", "stress", use_rep="X_pca")
+    assert scores.use_rep == "obsm/X_pca"
+    assert "obsm/X_pca" in repr(scores)

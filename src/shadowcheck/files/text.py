@@ -110,9 +110,12 @@ def _text_columns(source: Source, names: Row, numeric: list[int]) -> set[int]:
 
 
 def _is_sizeable(rows: list[Row], column: int, decimal: str) -> bool:
-    """pandas' quick parser stops after 17 digits, leading zeros included, so it is poor on small numbers."""
+    """pandas' quick parser stops after 17 digits, leading zeros included, so it is poor on small numbers.
+
+    From 0.001 it errs by under 1e-13 of the column's size, about what a distance's own sums may.
+    """
     sizes = [abs(to_number(row[column], decimal)) for row in rows]
-    return max(sizes) >= 0.1
+    return max(sizes) >= 0.001
 
 
 def _open(source: Source) -> IO[str]:

@@ -1,7 +1,7 @@
 """`measure`: check the arguments, then run the engine."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -158,7 +158,8 @@ def score(data: Dataset, options: Options) -> dict[Any, Scores]:
         exact=options.exact,
         remembered=options.remembered,
     )
-    return dict(zip(data.ys, evaluate(setup, options.names), strict=True))
+    found = zip(data.ys, evaluate(setup, options.names), strict=True)
+    return {name: replace(scores, use_rep=data.use_rep) for name, scores in found}
 
 
 def check_options(

@@ -14,6 +14,7 @@ class Scores(Mapping[str, float]):
     `interval[name]` is (value, value) unless the name is in `estimated`. `pointwise[name]` has one value
     for each of `rows`, the query rows. `curves` holds `q_nx`, `r_nx` and `lcmc` for K = 1 .. n - 2 when
     `rnx_auc`, `q_local` or `q_global` was asked for. `sample` is None when every row was a query.
+    `use_rep` is the part of an AnnData that was the data.
     """
 
     by_name: Mapping[str, float]
@@ -27,6 +28,7 @@ class Scores(Mapping[str, float]):
     metric: str
     sample: int | None
     rng: Any
+    use_rep: str | None = None
 
     def __getitem__(self, name: str) -> float:
         return self.by_name[name]
@@ -44,4 +46,5 @@ class Scores(Mapping[str, float]):
             else f"{name}={value:.4f}"
             for name, value in self.items()
         ]
-        return f"Scores({', '.join(shown)}; n={self.n}, k={self.k}, sample={self.sample})"
+        part = f", use_rep={self.use_rep!r}" if self.use_rep else ""
+        return f"Scores({', '.join(shown)}; n={self.n}, k={self.k}, sample={self.sample}{part})"
