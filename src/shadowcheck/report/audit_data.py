@@ -1,22 +1,27 @@
 """Audits for programs: JSON, and a table with a row for each point."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shadowcheck.auditing import Audit
-from shadowcheck.findings import Finding
-from shadowcheck.gate import Verdict
 from shadowcheck.measures import MEASURES
 from shadowcheck.validation import Array
 
-LISTED_ROWS = 1_000
+if TYPE_CHECKING:
+    from shadowcheck.auditing import Audit
+    from shadowcheck.findings import Finding
+    from shadowcheck.gate import Verdict
+
+LISTED = 1_000  # of a finding's rows and groups, and of a map's pairs of groups
 
 
 def audit_document(
@@ -33,6 +38,7 @@ def audit_document(
         "sample": max(audit.scores.sample or 0 for audit in audits.values()) or None,
         "rng": int(first.rng) if isinstance(first.rng, int | np.integer) else None,
         "use_rep": any_audit.use_rep,
+        "labels": None if any_audit.labels is None else dict(Counter(any_audit.labels).most_common()),
         "files": list(files),
         "better": {name: "higher" if MEASURES[name].higher_is_better else "lower" for name in first},
         "embeddings": [_embedding(audit) for audit in audits.values()],
@@ -51,19 +57,38 @@ def _embedding(audit: Audit) -> dict[str, Any]:
         "estimated": [name for name in scores if name in scores.estimated],
         "chance": _numbers(audit.chance),
         "pca": _numbers(audit.pca),
-        "findings": [_finding(finding, audit.ids) for finding in audit.findings],
+        "in_data": _numbers(audit.in_data),
+        "answers": [asdict(answer) for answer in audit.answers],
+        "findings": [_finding(finding, audit) for finding in audit.findings],
         "checks": [asdict(check) for check in audit.checks],
+        "groups": _records(audit.group_columns, slice(None)),
+        "pair_count": len(audit.pair_columns["first"]),
+        "pairs": _records(audit.pair_columns, _worst_pairs(audit.pair_columns)),
     }
 
 
-def _finding(finding: Finding, ids: Array | None) -> dict[str, Any]:
-    rows = finding.rows[:LISTED_ROWS]
+def _finding(finding: Finding, audit: Audit) -> dict[str, Any]:
+    rows = finding.rows[:LISTED]
     return {
-        **{key: getattr(finding, key) for key in ("code", "message", "advice", "extent", "sample")},
+        **{key: getattr(finding, key) for key in ("code", "about", "message", "advice", "extent", "sample")},
         "row_count": len(finding.rows),
         "rows": rows.tolist(),
-        "ids": None if ids is None else [str(name) for name in ids[rows]],
+        "ids": None if audit.ids is None else [str(name) for name in audit.ids[rows]],
+        "labels": None if audit.labels is None else audit.labels[rows].tolist(),
+        "groups": [list(names) for names in finding.groups[:LISTED]],
     }
+
+
+def _worst_pairs(pairs: Mapping[str, Array]) -> Array:
+    """Those that lose the most separation, and then those that are drawn nearest."""
+    gained = pairs["separation_map"] - pairs["separation_data"]
+    return np.lexsort([pairs["distance_map"], gained])[:LISTED]
+
+
+def _records(columns: Mapping[str, Array], chosen: Array | slice) -> list[dict[str, Any]]:
+    rows = zip(*(column[chosen].tolist() for column in columns.values()), strict=True)
+    plain = ([_number(value) if isinstance(value, float) else value for value in row] for row in rows)
+    return [dict(zip(columns, row, strict=True)) for row in plain]
 
 
 def _numbers(values: Mapping[str, float]) -> dict[str, float | None]:
@@ -79,22 +104,32 @@ def points_table(audits: Mapping[str, Audit]) -> str:
     names = list(dict.fromkeys(name for audit in audits.values() for name in audit.scores.pointwise))
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["embedding", "row", "id", "reliability", *names, "findings"])
+    writer.writerow(["embedding", "row", "id", "reliability", *names, "findings", "label", "group"])
     for audit in audits.values():
-        scores, n = audit.scores, audit.scores.n
-        values = np.full((1 + len(names), n), "", dtype=object)
-        for column, known in zip(
-            values, [audit.reliability[scores.rows], *map(scores.pointwise.get, names)], strict=True
-        ):
-            column[scores.rows] = "" if known is None else np.where(np.isnan(known), "", known.astype(object))
-        flags = np.full(n, "", dtype=object)
-        for finding in audit.findings:
-            flags[finding.rows] += f" {finding.code}"
-        ids = [""] * n if audit.ids is None else map(_as_text, audit.ids)
-        writer.writerows(
-            zip([_as_text(audit.name)] * n, range(n), ids, *values, map(str.strip, flags), strict=True)
+        n = audit.scores.n
+        ids, labels, groups = (
+            [""] * n if texts is None else map(_as_text, texts)
+            for texts in (audit.ids, audit.labels, audit.membership)
         )
+        scores = [audit.reliability, *(_of_each_row(audit, name) for name in names)]
+        cells = [np.where(np.isnan(score), "", score.astype(object)) for score in scores]
+        columns = [_as_text(audit.name)] * n, range(n), ids, *cells, _codes(audit), labels, groups
+        writer.writerows(zip(*columns, strict=True))
     return text.getvalue()
+
+
+def _of_each_row(audit: Audit, measure: str) -> Array:
+    values = np.full(audit.scores.n, np.nan)
+    values[audit.scores.rows] = audit.scores.pointwise.get(measure, np.nan)
+    return values
+
+
+def _codes(audit: Audit) -> list[str]:
+    """For each row, the findings that name it."""
+    codes = np.full(audit.scores.n, "", dtype=object)
+    for finding in audit.findings:
+        codes[finding.rows] += f" {finding.code}"
+    return [text.strip() for text in codes]
 
 
 def _as_text(value: object) -> str:
