@@ -1,7 +1,5 @@
 """Audits for programs: JSON, and a table with a row for each point."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -9,17 +7,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from math import isfinite
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from shadowcheck.auditing import Audit
+from shadowcheck.findings import Finding
+from shadowcheck.gate import Verdict, group_recall
 from shadowcheck.measures import MEASURES
 from shadowcheck.validation import Array
-
-if TYPE_CHECKING:
-    from shadowcheck.auditing import Audit
-    from shadowcheck.findings import Finding
-    from shadowcheck.gate import Verdict
 
 LISTED = 1_000  # of a finding's rows and groups, and of a map's pairs of groups
 
@@ -62,6 +58,7 @@ def _embedding(audit: Audit) -> dict[str, Any]:
         "findings": [_finding(finding, audit) for finding in audit.findings],
         "checks": [asdict(check) for check in audit.checks],
         "groups": _records(audit.group_columns, slice(None)),
+        "group_recall": group_recall(audit),
         "pair_count": len(audit.pair_columns["first"]),
         "pairs": _records(audit.pair_columns, _worst_pairs(audit.pair_columns)),
     }
