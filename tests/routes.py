@@ -10,7 +10,7 @@ from shadowcheck.measures import (
     euclidean,
     inversions,
     parallel,
-    products,
+    screens,
     sizes,
     storage,
     sweep,
@@ -28,11 +28,12 @@ def as_if_large(block_rows=3, n=30, binned=False, narrow=2):
         patch.setattr(parallel, "MOST_BLOCK_DISTANCES", block_rows * n)
         patch.setattr(parallel, "TASK_COSTS", (20 * n, 20 * n))
         patch.setattr(sweep, "TREE_ROWS", 1)
+        patch.setattr(blocks, "LISTED_PAIRS", 20)
         patch.setattr(blocks, "TREE_SHARE", 1)
         patch.setattr(euclidean, "NARROW", narrow)
         patch.setattr(euclidean, "FEW_TERMS", 0)
-        patch.setattr(products, "SLAB", 4)
-        patch.setattr(products, "TILE", block_rows)
+        patch.setattr(screens, "SLAB", 4)
+        patch.setattr(screens, "TILE", block_rows)
         patch.setattr(storage, "CHUNK_CELLS", 64)
         patch.setattr(inversions, "SHORT", 4)
         if binned:

@@ -18,7 +18,7 @@ from shadowcheck.measures.curves import Curves
 from shadowcheck.measures.definition import Measure, Setup, define
 from shadowcheck.measures.engine import evaluate
 from shadowcheck.measures.kernels import count_windows
-from shadowcheck.measures.products import Screen
+from shadowcheck.measures.screens import ProductScreen
 from tests.oracles import brute_force
 from tests.routes import as_if_large
 
@@ -50,7 +50,7 @@ def test_the_screen_stays_within_its_limits(columns, far):
     # Equal entries make the roundings of a sum lean the same way.
     points = np.random.default_rng(columns).random((300, 1)) + np.arange(columns) % 2 / 3
     points[::7] *= far
-    screen, exact = Screen(points), cdist(points, points, "sqeuclidean")
+    screen, exact = ProductScreen(points), cdist(points, points, "sqeuclidean")
     for rows in (np.arange(256), np.arange(256, 300), np.array([7, 3])):
         with np.errstate(all="raise", under="ignore"):
             rough = screen.squared(rows)
@@ -59,9 +59,9 @@ def test_the_screen_stays_within_its_limits(columns, far):
 
 
 def test_a_wide_product_is_not_repeated_for_its_mirror_image(monkeypatch):
-    tiles, multiply = [], Screen._tile
-    monkeypatch.setattr(Screen, "_tile", lambda *arguments: tiles.append(1) or multiply(*arguments))
-    screen = Screen(np.random.default_rng(0).normal(size=(1024, 300)))
+    tiles, multiply = [], ProductScreen._tile
+    monkeypatch.setattr(ProductScreen, "_tile", lambda *arguments: tiles.append(1) or multiply(*arguments))
+    screen = ProductScreen(np.random.default_rng(0).normal(size=(1024, 300)))
     for rows in np.split(np.arange(1024), 4):
         screen.squared(rows)
     assert len(tiles) == 4 * 5 / 2
@@ -105,7 +105,9 @@ def test_a_class_that_may_span_bins_puts_them_in_doubt():
     bins = Bins(space, Setup(space, [space], 1, sample=5))
     bins.space = SimpleNamespace(width=np.ones_like)
     extremes = np.array([[0, 1], [3, 8], [9, 9], [np.inf, 0], [10, 10], [11, 20], [22, 22], [30, 31.5]])
-    certain, first, last = bins.doubts(np.column_stack([np.isfinite(extremes[:, 0]), np.zeros(8), extremes]))
+    certain, first, last = bins.doubts(
+        np.column_stack([np.isfinite(extremes[:, 0]), np.zeros(8), extremes**2])
+    )
     assert certain.tolist() == [True, False, False, False, False, True, False]
     assert (first.tolist(), last.tolist()) == ([0, 1, 1, 1, 1, 5, 6], [0, 4, 4, 4, 4, 5, 6])
 

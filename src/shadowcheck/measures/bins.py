@@ -1,4 +1,4 @@
-"""Bins of distances of about equal count, placed by a pilot sample of pairs."""
+"""Bins of squared distances of about equal count, placed by a pilot sample of pairs."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Resolution(NamedTuple):
     pilot: int
 
 
-FINE = Resolution(1024, 6, 1 << 18)
+FINE = Resolution(1024, 5, 1 << 18)
 COARSE = Resolution(
     192, 4, 1 << 14
 )  # a sample keeps a histogram for each group of rows, and errs more itself
@@ -40,12 +40,12 @@ class Bins:
         rng, n = np.random.default_rng(0), space.n
         first = np.arange(count) * n // count
         second = (first + rng.integers(1, n, count)) % n
-        distances = space.paired(setup.order[first], setup.order[second])
-        self.space, self.pilot = space, Ranking(distances, space.width)
-        ordered = distances[self.pilot.order]
+        squared = space.source.paired(setup.order[first], setup.order[second])
+        self.space, self.pilot = space, Ranking(np.sqrt(squared), space.width)
+        ordered = squared[self.pilot.order]
 
         longest = 2 * space.distances(setup.order[:1]).max()
-        self.edges, class_floors = self._edges(ordered, max(count // cells, 1), longest)
+        self.edges, class_floors = self._edges(np.sqrt(ordered), max(count // cells, 1), longest)
         self.is_class = np.isin(self.edges, class_floors)
         lengths = np.maximum(np.diff(self.edges, append=np.inf), 1e-300)
         self.slopes = np.where(self.is_class, 0, 2**self.depth / lengths)
@@ -57,7 +57,7 @@ class Bins:
         self.hints = (np.searchsorted(self.edges, marks.view(np.float64), "right") - 1).astype(np.uint16)
         self.hints[0], self.hints[-1] = 0, self.cells - 1
 
-        self.pilot_bins = self.find(distances)
+        self.pilot_bins = self.find(squared)
         self.pilot_ranks = mid_ranks(np.bincount(self.pilot_bins, minlength=self.count)).astype(np.float32)
 
     def _edges(self, values: Array, step: int, longest: float) -> tuple[Array, Array]:
@@ -68,29 +68,29 @@ class Bins:
         large = sizes >= max(step, 2)
         firsts, lasts = starts[large], (starts + sizes - 1)[large]
         cuts = cuts[(cuts > 0) & ~np.isin(cuts, firsts) & ~np.isin(cuts, lasts + 1)]
-        floors = np.maximum(values[firsts] - self.space.width(values[firsts]), 0)
-        ceilings = np.nextafter(values[lasts] + self.space.width(values[lasts]), np.inf)
-        edges = np.concatenate([[0], (values[cuts - 1] + values[cuts]) / 2, floors, ceilings])
-        top = max(edges.max(), longest * 1e-100, 1e-300)
-        return np.union1d(edges, np.geomspace(top, max(longest, top), TAIL_CELLS)[1:]), floors
+        floors = np.maximum(values[firsts] - self.space.width(values[firsts]), 0) ** 2
+        ceilings = np.nextafter((values[lasts] + self.space.width(values[lasts])) ** 2, np.inf)
+        edges = np.concatenate([[0], ((values[cuts - 1] + values[cuts]) / 2) ** 2, floors, ceilings])
+        top = max(edges.max(), longest**2 * 1e-200, 1e-300)
+        return np.union1d(edges, np.geomspace(top, max(longest**2, top), TAIL_CELLS)[1:]), floors
 
-    def find(self, distances: Array) -> Array:
-        bins = np.empty(len(distances), np.uint32)
-        locate(distances, self.edges, self.slopes, self.hints, self.base, self.shift, self.depth, bins)
+    def find(self, squared: Array) -> Array:
+        bins = np.empty(len(squared), np.uint32)
+        locate(squared, self.edges, self.slopes, self.hints, self.base, self.shift, self.depth, bins)
         return bins
 
     def by_cell(self, values: Array) -> Array:
         return values.reshape(self.cells, -1).sum(axis=1)
 
     def empty_table(self) -> Array:
-        """For `kernels.tally`: each bin's weight, a sum, and its least and greatest distance."""
+        """For `kernels.tally`: each bin's weight, a sum, and its least and greatest squared distance."""
         table = np.zeros((self.count, 4))
         table[:, 2] = np.inf
         return table
 
     def doubts(self, table: Array) -> tuple[Array, Array, Array]:
         """For each bin in use: whether it is one class for certain, and the range of bins it may tie with."""
-        lows, highs = table[table[:, 0] > 0, 2:].T
+        lows, highs = np.sqrt(table[table[:, 0] > 0, 2:].T)
         widths = self.space.width(highs)
         joined = np.concatenate([[False], lows[1:] - highs[:-1] <= widths[:-1], [False]])
         certain = (highs - lows <= self.space.width(lows)) & ~joined[:-1] & ~joined[1:]

@@ -1,6 +1,7 @@
 """Distances from a few query rows, and the ranks within them that measures share."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import isqrt
 from typing import NamedTuple
 
@@ -8,12 +9,14 @@ import numpy as np
 
 from shadowcheck.measures.deferred import compiles, lazy
 from shadowcheck.measures.euclidean import Dense
-from shadowcheck.measures.kernels import count_windows, list_roots
-from shadowcheck.measures.products import Screen
+from shadowcheck.measures.kernels import count_windows, sort_lines
+from shadowcheck.measures.screens import Screen
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import REACH, Ranks, ranges, rank_all, rank_at
 from shadowcheck.validation import Array
 
+LISTED_PAIRS = 1 << 17
+SHORT_LINE = 32  # NumPy sorts longer lines quicker than a kernel does
 MOST_COUNTED = 150  # past this many targets a row, sorting is quicker than counting
 TREE_SHARE = 64  # a tree beats a scan until it is asked for one point in this many
 
@@ -40,19 +43,26 @@ class Block:
         squared[self.itself] = np.inf
         return squared
 
-    @lazy
-    def later_pairs(self) -> Array:
-        """The distances from each row to the rows after it, as one list. The rows must be consecutive."""
-        skip = 0 if "squared" in vars(self) else int(self.rows[0])
-        squared = self.space.source.squared(self.rows, slice(skip, None)) if skip else self.squared
-        starts, stops = self.rows - skip + 1, np.full(len(self.rows), squared.shape[1])
-        pairs = np.empty((stops - starts).sum())
-        (list_roots if compiles(self.space.n) else list_roots.plain)(squared, starts, stops, pairs)
-        return pairs
+    def later_pairs(self) -> Iterator[Array]:
+        """The squared distances from each row to the rows after it, in lists that fit the cache.
+
+        The rows must be consecutive. Blocks of the same rows list their pairs alike in every space.
+        """
+        source, count, first = self.space.source, len(self.rows), int(self.rows[0])
+        starts = [first, *range(first + count, self.space.n, max(LISTED_PAIRS // count, 1)), self.space.n]
+        if "squared" in vars(self):
+            tiles = (self.squared[:, start:stop] for start, stop in pairwise(starts))
+        elif isinstance(source, Dense):
+            tiles = (source.squared(self.rows, slice(start, stop)) for start, stop in pairwise(starts))
+        else:  # these are slow to cut by columns
+            later = source.squared(self.rows, slice(first, None))
+            tiles = (later[:, start - first : stop - first] for start, stop in pairwise(starts))
+        yield next(tiles)[~np.tri(count, dtype=bool)]
+        yield from (tile.ravel() for tile in tiles)
 
     def all_pairs(self, row: int) -> Array:
-        """The distances from one row of the block to every other row."""
-        return np.sqrt(np.delete(self.squared[row], self.rows[row]))
+        """The squared distances from one row of the block to every other row."""
+        return np.delete(self.squared[row], self.rows[row])
 
     @lazy
     def shortlist(self) -> tuple[Array, Array]:
@@ -93,10 +103,8 @@ class Block:
             return self._rank_among(listed // n, self.squared.take(listed), row, targets)
 
         targets = self._exact(row, column)
-        lows, highs = self._windows(targets, self.rows[row])
-        nearer, tied, crowded = np.empty_like(row), np.ones_like(row), np.empty(len(row), bool)
-        starts, listed = np.searchsorted(row, np.arange(count + 1)), np.empty(count * n, np.intp)
-        listed = listed[: count_windows(self._rough, starts, lows, highs, nearer, crowded, listed)]
+        nearer, crowded, listed = self._count(row, *self._windows(targets, self.rows[row]))
+        tied = np.ones_like(row)
         if len(listed):
             lines, columns = self._split(listed)
             among = self._rank_among(lines, self._exact(lines, columns), row[crowded], targets[crowded])
@@ -124,14 +132,29 @@ class Block:
         return np.where(first == column, np.inf, self.space.source.paired(first, column))
 
     def _windows(self, squared: Array, rows: Array) -> tuple[Array, Array]:
-        """The rough values, in float32, between which lies all that could tie with each exact one."""
+        """The rough values between which lies all that could tie with each exact one."""
         distances = np.sqrt(squared)
         reach = REACH * self.space.width(distances, rows)
         lows, highs = np.maximum(distances - reach, 0) ** 2, (distances + reach) ** 2
         if self._screen is not None:
             lows, highs = self._screen.lowest(lows, rows), self._screen.highest(highs, rows)
+        return lows, highs
+
+    def _count(self, row: Array, lows: Array, highs: Array) -> tuple[Array, Array, Array]:
+        """`count_windows` on the rough distances: the counts, which are crowded, and their entries."""
+        below, crowded, listed = (
+            np.empty_like(row),
+            np.empty(len(row), bool),
+            np.empty(self._rough.size, np.intp),
+        )
+        starts = np.searchsorted(row, np.arange(len(self.rows) + 1))
         with np.errstate(over="ignore"):
-            return lows.astype(np.float32), highs.astype(np.float32)
+            lows, highs = lows.astype(np.float32), highs.astype(np.float32)
+        return (
+            below,
+            crowded,
+            listed[: count_windows(self._rough, starts, lows, highs, below, crowded, listed)],
+        )
 
     def _nearest_lists(self) -> Iterator[tuple[Array, Array]]:
         """Ever longer lists of each row's nearest points, as far as they can be had without a scan."""
@@ -149,13 +172,15 @@ class Block:
         # The k-th least of the minima of many lanes is a tight bound on the k-th least of all.
         lanes = min(n, max(4 * isqrt(n), 8 * self.listed))
         minima = self._rough[:, : n - n % lanes].reshape(count, -1, lanes).min(axis=1)
-        limits = np.partition(minima, self.listed - 1, axis=1)[:, self.listed - 1]
+        limits = np.partition(minima, self.listed - 1, axis=1)[:, self.listed - 1].astype(float)
         if self._screen is None:
-            limits = self._reach(np.sqrt(limits)) ** 2
+            listed = np.flatnonzero(self._rough <= self._reach(np.sqrt(limits))[:, None] ** 2)
         else:
             limits = self._reach(np.sqrt(self._screen.highest(limits, self.rows))) ** 2
-            limits = self._screen.highest(limits, self.rows).astype(np.float32)
-        row, column = self._split(np.flatnonzero(self._rough <= limits[:, None]))
+            listed = self._count(
+                np.arange(count), np.full(count, -np.inf), self._screen.highest(limits, self.rows)
+            )[2]
+        row, column = self._split(listed)
 
         sizes = np.bincount(row, minlength=count)
         distances = np.full((count, sizes.max() + 1), np.inf)
@@ -177,11 +202,8 @@ class Block:
         starts, ordered = np.append(0, np.cumsum(sizes)), np.full(sizes.sum(), np.inf)
         ordered[np.arange(len(lines)) + lines] = squared
         positions = np.empty_like(row)
-        ends, firsts = starts.tolist(), np.searchsorted(row, np.arange(count + 1)).tolist()
-        for line in np.flatnonzero(np.diff(firsts)).tolist():
-            entries, wanted = ordered[ends[line] : ends[line + 1]], slice(firsts[line], firsts[line + 1])
-            entries.sort()
-            positions[wanted] = entries.searchsorted(targets[wanted])
+        sort = sort_lines if compiles(self.space.n) and len(lines) < SHORT_LINE * count else sort_lines.plain
+        sort(ordered, starts, targets, np.searchsorted(row, np.arange(count + 1)), positions)
         ordered = np.sqrt(ordered)
         ranks = rank_at(ordered, self.space.width(ordered, self.rows.repeat(sizes)), positions + starts[row])
         return Ranks(ranks.nearer - starts[row], ranks.tied)

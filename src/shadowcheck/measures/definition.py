@@ -1,6 +1,6 @@
 """What a measure is: a statistic gathered block by block, and a formula on it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -75,9 +75,9 @@ class Neighbors(NamedTuple):
 
 
 class View:
-    """The same query rows in X and in one embedding. In a weighted sample, each has one of the `weights`."""
+    """The same query rows in X and in one embedding. Their `weights` are 1 but in a weighted sample."""
 
-    def __init__(self, x: Block, y: Block, setup: Setup, weights: Array | None = None) -> None:
+    def __init__(self, x: Block, y: Block, setup: Setup, weights: Array) -> None:
         self.x, self.y, self.k, self.n, self.weights = x, y, setup.k, setup.x.n, weights
         self.labels: Any = setup.labels
 
@@ -88,18 +88,6 @@ class View:
     @lazy
     def y_neighbors(self) -> Neighbors:
         return Neighbors(*self.y.near, self.x.ranks_of(self.y.near.row, self.y.near.column))
-
-    @property
-    def row_weights(self) -> Array:
-        return np.ones(len(self.x.rows)) if self.weights is None else self.weights
-
-    def pairs(self) -> Iterator[tuple[Array, Array, float]]:
-        """Lists of distances in X and in the map, with their weight. With no sample, a pair comes once."""
-        if self.weights is None:
-            yield self.x.later_pairs, self.y.later_pairs, 1.0
-        else:
-            for row, weight in enumerate(self.weights):
-                yield self.x.all_pairs(row), self.y.all_pairs(row), weight
 
     def sum_by_row(self, row: Array, values: Array) -> Array:
         return np.bincount(row, values, len(self.x.rows))
@@ -132,10 +120,14 @@ class Statistic:
 
 
 class PairSums(Statistic):
-    """Totals over `View.pairs`."""
+    """Totals over pairs. Without a sample, each comes once."""
 
     reads = "pairs"
     weighted = True
+
+    def add_pairs(self, total: Any, dd: Array, ee: Array, weight: float) -> None:
+        """Some pairs' squared distances in X and in the map."""
+        raise NotImplementedError
 
 
 class RowValues(Statistic):

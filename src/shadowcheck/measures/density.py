@@ -22,7 +22,7 @@ class Densities(Statistic):
 
     def add(self, total: list[Array], view: View) -> None:
         densities = map(_density, (view.x, view.y), self.diameters)
-        total.append(np.column_stack([density * view.row_weights for density in densities]))
+        total.append(np.column_stack([density * view.weights for density in densities]))
 
     def summarise(self, total: list[Array]) -> Array:
         densities = np.concatenate(total)
@@ -72,7 +72,7 @@ class Radii(Statistic):
     weighted = True
 
     def add(self, total: list[Array], view: View) -> None:
-        total.append(np.column_stack([_radius(view.x), _radius(view.y), view.row_weights]))
+        total.append(np.column_stack([_radius(view.x), _radius(view.y), view.weights]))
 
     def summarise(self, total: list[Array]) -> Array:
         """The covariance matrix of their logarithms. Radii that differ only by rounding do not vary."""

@@ -42,8 +42,7 @@ def _sweep_all_rows(setup: Setup, maps: Sequence[Space], statistics: list[Statis
     if setup.remembered:
         searches = [Nearest(setup, y, of_data=False) for y in maps]
         searches += [] if setup.x.known else [Nearest(setup, maps[0], of_data=True)]
-    # A map's statistics go together, pairs last: these can then use whole rows that others have computed.
-    ordered = sorted(statistics + searches, key=lambda each: (maps.index(each.y), each.reads == "pairs"))
+    ordered = sorted(statistics + searches, key=lambda each: maps.index(each.y))  # a map's share its blocks
     totals = sweep(ordered, [setup.rows]) if ordered else {}
     for search in searches:
         (setup.x if search.of_data else search.y).known[:] = search.summarise(totals[search][0])

@@ -8,7 +8,8 @@ from scipy.spatial import KDTree
 
 from shadowcheck.measures.deferred import compiles, lazy
 from shadowcheck.measures.kernels import add_sparse_products, fill_paired, fill_sparse_paired, fill_squared
-from shadowcheck.measures.products import Factors, Screen
+from shadowcheck.measures.products import Factors
+from shadowcheck.measures.screens import DirectScreen, ProductScreen, Screen
 from shadowcheck.measures.sources import Columns, Coordinates
 from shadowcheck.measures.storage import as_floats, chunks, row_norms
 from shadowcheck.validation import Array
@@ -30,7 +31,9 @@ class Dense(Coordinates):
     @lazy
     def screen(self) -> Screen | None:
         """Quick, rough distances, where they save time."""
-        return Screen(self.points) if compiles(len(self.points)) and not self.is_narrow else None
+        if not compiles(len(self.points)):
+            return None
+        return DirectScreen(self._by_column) if self.is_narrow else ProductScreen(self.points)
 
     @lazy
     def tree(self) -> KDTree:
@@ -46,7 +49,7 @@ class Dense(Coordinates):
 
     def squared(self, rows: Array, columns: Columns) -> Array:
         n, features = self.points.shape
-        count = n - columns.start if isinstance(columns, slice) else len(columns)
+        count = len(range(n)[columns]) if isinstance(columns, slice) else len(columns)
         if self.is_narrow and compiles(n) and isinstance(columns, slice):
             out = np.empty((len(rows), count))
             fill_squared(as_floats(self.points[rows]), self._by_column, columns.start, out)

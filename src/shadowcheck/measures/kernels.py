@@ -15,17 +15,19 @@ PLACES = np.argsort([(DE_BRUIJN << place) % 2**32 >> 27 for place in range(32)])
 
 @kernel
 def fill_squared(queries: Array, by_column: Array, skip: int, out: Array) -> None:
-    """Squared distances by direct differences, to all points but the first `skip`."""
+    """Squared distances by direct differences, to the points from `skip` on. `out` may be float32."""
+    sums = np.empty(STRETCH)
     for start in range(0, out.shape[1], STRETCH):
         for i in range(len(queries)):
-            sums = out[i, start : start + STRETCH]
-            own, others = queries[i, 0], by_column[0, skip + start :]
-            for j in range(len(sums)):
-                sums[j] = (others[j] - own) ** 2
-            for feature in range(1, len(by_column)):
+            line = out[i, start : start + STRETCH]
+            sums[:] = 0
+            for feature in range(len(by_column) - 1):
                 own, others = queries[i, feature], by_column[feature, skip + start :]
-                for j in range(len(sums)):
+                for j in range(len(line)):
                     sums[j] += (others[j] - own) ** 2
+            own, others = queries[i, -1], by_column[-1, skip + start :]
+            for j in range(len(line)):
+                line[j] = sums[j] + (others[j] - own) ** 2
 
 
 @kernel
@@ -78,13 +80,13 @@ def add_sparse_products(
 
 
 @kernel
-def list_roots(squared: Array, starts: Array, stops: Array, out: Array) -> None:
-    """The square roots of each row from its start to its stop, end to end."""
-    done = 0
-    for i in range(len(squared)):
-        line = squared[i, starts[i] : stops[i]]
-        np.sqrt(line, out[done : done + len(line)])
-        done += len(line)
+def sort_lines(values: Array, starts: Array, targets: Array, firsts: Array, positions: Array) -> None:
+    """Sort the values between each two `starts`, and find there the targets between two `firsts`."""
+    for i in range(len(starts) - 1):
+        line, first, last = values[starts[i] : starts[i + 1]], firsts[i], firsts[i + 1]
+        if first < last:
+            line.sort()
+            positions[first:last] = np.searchsorted(line, targets[first:last])
 
 
 @kernel
@@ -93,9 +95,9 @@ def count_windows(
 ) -> int:
     """Row i has the windows from `starts[i]` to `starts[i + 1]`. Count its entries `below` each.
 
-    A window with more than one entry is `crowded`. Those entries are `listed` by flat position, and left
-    out of the crowded windows' counts. Returns how many there are. Counting is in float32, twice as many
-    to an instruction: rounding keeps order, so it can only pull more entries into a window.
+    A window with several entries, or no lower end, is `crowded`. Its entries are `listed` by flat position,
+    and left out of the crowded windows' counts. Returns how many there are. Counting is in float32, twice
+    as many to an instruction: rounding keeps order, so it can only pull more entries into a window.
     """
     n, total = squared.shape[1], 0
     values, columns, marks = np.empty(n, np.float32), np.empty(n, np.uint32), np.empty(n, np.uint32)
@@ -129,7 +131,7 @@ def count_windows(
             low, high, under, upto = lows[window], highs[window], np.int32(0), np.int32(0)
             for j in range(kept):
                 under, upto = np.int32(under + (values[j] < low)), np.int32(upto + (values[j] <= high))
-            below[window], crowded[window] = under, upto - under > 1
+            below[window], crowded[window] = under, upto - under > 1 or low == -np.inf
             if crowded[window]:
                 any_crowded = True
                 for j in range(kept):
@@ -152,13 +154,16 @@ def count_windows(
 
 
 @kernel
-def sum_products(d: Array, e: Array, d0: float, e0: float, slope: float) -> tuple[Any, ...]:
+def sum_products(
+    dd: Array, ee: Array, squared_metric: bool, d0: float, e0: float, slope: float
+) -> tuple[Any, ...]:
     """Sums for stress and Pearson, about a guess at the means and the slope so that little cancels."""
     su = sv = suu = svv = suv = srr = sre = 0.0
-    for i in range(len(d)):
-        u, v, r = d[i] - d0, e[i] - e0, d[i] - slope * e[i]
+    for i in range(len(dd)):
+        d, e = dd[i] if squared_metric else np.sqrt(dd[i]), np.sqrt(ee[i])
+        u, v, r = d - d0, e - e0, d - slope * e
         su, sv, suu, svv, suv = su + u, sv + v, suu + u * u, svv + v * v, suv + u * v
-        srr, sre = srr + r * r, sre + r * e[i]
+        srr, sre = srr + r * r, sre + r * e
     return su, sv, suu, svv, suv, srr, sre
 
 

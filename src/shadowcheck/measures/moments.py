@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shadowcheck.measures.deferred import compiles
-from shadowcheck.measures.definition import PairSums, Setup, View, define, ratio
+from shadowcheck.measures.definition import PairSums, Setup, define, ratio
 from shadowcheck.measures.kernels import sum_products
 from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array
@@ -28,14 +28,13 @@ class Moments(PairSums):
     def zero(self) -> Array:
         return np.zeros(8)
 
-    def add(self, total: Array, view: View) -> None:
-        for d, e, weight in view.pairs():
-            d = d if self.setup.x.power == 1 else d**2
-            if compiles(view.n):
-                sums = sum_products(d, e, *self.guess)
-            else:  # one turn of the same loop, on whole vectors
-                sums = map(np.sum, sum_products.plain(d[None], e[None], *self.guess))
-            total += weight * np.array([len(d), *sums])
+    def add_pairs(self, total: Array, dd: Array, ee: Array, weight: float) -> None:
+        options = self.setup.x.power == 2, *self.guess
+        if compiles(self.y.n):
+            sums = sum_products(dd, ee, *options)
+        else:  # one turn of the same loop, on whole vectors
+            sums = map(np.sum, sum_products.plain(dd[None], ee[None], *options))
+        total += weight * np.array([len(dd), *sums])
 
     def summarise(self, total: Array) -> Fit:
         x, (d0, e0, slope) = self.setup.x, self.guess

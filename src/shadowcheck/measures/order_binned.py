@@ -10,13 +10,11 @@ import numpy as np
 
 from shadowcheck.measures.bins import Bins, merge_tables, mid_ranks
 from shadowcheck.measures.deferred import lazy
-from shadowcheck.measures.definition import Bounded, PairSums, Setup, View, ratio
+from shadowcheck.measures.definition import Bounded, PairSums, Setup, ratio
 from shadowcheck.measures.kernels import tally, tally_jointly
 from shadowcheck.measures.order_sorted import Comparison, Concordance, comparisons, isotonic
 from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array
-
-STRETCH = 1 << 17  # pairs tallied at once, so that their bins stay in the cache
 
 
 @dataclass
@@ -43,17 +41,12 @@ class BinnedOrder(PairSums):
         x, y = self.x_bins, self.y_bins
         return Histograms([np.zeros((x.cells, y.cells)), np.zeros(1)], [x.empty_table(), y.empty_table()])
 
-    def add(self, total: Histograms, view: View) -> None:
+    def add_pairs(self, total: Histograms, dd: Array, ee: Array, weight: float) -> None:
         x, y, (joint, squares) = self.x_bins, self.y_bins, total.sums
-        for all_d, all_e, weight in view.pairs():
-            for start in range(0, len(all_d), STRETCH):
-                d, e = all_d[start : start + STRETCH], all_e[start : start + STRETCH]
-                in_x, in_y, gaps = x.find(d), y.find(e), np.empty(len(d))
-                squares += tally_jointly(
-                    in_x, in_y, x.depth, weight, x.pilot_ranks, y.pilot_ranks, gaps, joint
-                )
-                tally(d, in_x, weight, gaps, total.tables[0])
-                tally(e, in_y, weight, gaps, total.tables[1])
+        in_x, in_y, gaps = x.find(dd), y.find(ee), np.empty(len(dd))
+        squares += tally_jointly(in_x, in_y, x.depth, weight, x.pilot_ranks, y.pilot_ranks, gaps, joint)
+        tally(dd, in_x, weight, gaps, total.tables[0])
+        tally(ee, in_y, weight, gaps, total.tables[1])
 
     def summarise(self, total: Histograms) -> "BinnedComparison":
         return BinnedComparison(self, total)
@@ -178,14 +171,13 @@ class BinnedFit(PairSums):
     def zero(self) -> Histograms:
         return Histograms([np.zeros((4, self.bins.count))], [self.bins.empty_table()])
 
-    def add(self, total: Histograms, view: View) -> None:
-        for d, e, weight in view.pairs():
-            found = self.bins.find(d)
-            tally(d, found, weight, e, total.tables[0])
-            found = found.astype(np.intp)
-            d = d - self.bins.edges[found >> self.bins.depth]
-            for sums, term in zip(total.sums[0], (d, d * d, d * e, e * e), strict=True):
-                sums += weight * np.bincount(found, term, len(sums))
+    def add_pairs(self, total: Histograms, dd: Array, ee: Array, weight: float) -> None:
+        found, e = self.bins.find(dd), np.sqrt(ee)
+        tally(dd, found, weight, e, total.tables[0])
+        found = found.astype(np.intp)
+        d = np.sqrt(dd) - np.sqrt(self.bins.edges)[found >> self.bins.depth]
+        for sums, term in zip(total.sums[0], (d, d * d, d * e, ee), strict=True):
+            np.add.at(sums, found, weight * term)
 
     def summarise(self, total: Histograms) -> float | Bounded:
         (table,), (moments,) = total.tables, total.sums
@@ -199,7 +191,7 @@ class BinnedFit(PairSums):
         variance = np.where(certain | (dd <= d * d), np.inf, dd - d * d)
         best = np.maximum(de - d * e, 0) / variance
         room = np.append(fitted[1:], np.inf) - np.append(-np.inf, fitted[:-1])
-        slope = np.minimum(best, room / np.maximum(table[used, 3] - table[used, 2], 1e-150))
+        slope = np.minimum(best, room / np.maximum(np.ptp(np.sqrt(table[used, 2:]), axis=1), 1e-150))
         gain = slope * (2 * best - slope) * np.where(best > 0, variance, 0)
         value = np.sqrt(np.maximum(misfits - sizes * gain, 0).sum())
         if self.setup.sampled:

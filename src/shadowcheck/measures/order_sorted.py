@@ -9,10 +9,11 @@ from shadowcheck.measures.blocks import Block
 from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.definition import Setup, Statistic, ratio
 from shadowcheck.measures.inversions import count_inversions
-from shadowcheck.measures.parallel import block_rows
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import ranges, tie_classes
 from shadowcheck.validation import Array
+
+BLOCK_ROWS = 256
 
 
 class Concordance(NamedTuple):
@@ -106,8 +107,9 @@ def isotonic(means: Array, sizes: Array) -> Array:
 
 
 def _all_pairs(space: Space) -> Array:
-    blocks = np.array_split(np.arange(space.n), -(-space.n // block_rows(space)))
-    return np.concatenate([Block(space, rows).later_pairs for rows in blocks])
+    """In the same order for every space."""
+    blocks = np.split(np.arange(space.n), range(BLOCK_ROWS, space.n, BLOCK_ROWS))
+    return np.concatenate([np.sqrt(pairs) for rows in blocks for pairs in Block(space, rows).later_pairs()])
 
 
 def _rank_pairs(space: Space, setup: Setup | None = None) -> Ranking:

@@ -9,11 +9,6 @@ from shadowcheck.measures.storage import chunks
 from shadowcheck.validation import Array
 
 CENTRE_ROWS = 33
-SLAB = 256  # columns summed at once in float32: the worst error grows with their number
-TILE = 256
-MIRRORED = 4  # tiles held for later blocks may take this many times the memory of the factors
-HUGE = 1e30  # a squared norm past which float32 could overflow
-TINY = 1e-30  # what it could lose by underflow
 
 
 class Factors:
@@ -38,70 +33,3 @@ class Factors:
 
     def multiply(self, rows: Array, columns: Columns) -> Array:
         return self.queries(rows) @ self.table[columns].T
-
-
-class Screen:
-    """Squared distances in float32, with limits on their error that hold in any order of summing."""
-
-    def __init__(self, points: Array) -> None:
-        self.factors, features = Factors(points, np.float32), points.shape[1]
-        # A row too far out to multiply is merely marked as far from all.
-        far = self.factors.norms > HUGE
-        self.factors.table[far, :-2], self.factors.table[far, -1] = 0, HUGE
-        # With |b| <= |a| + d, the sizes of all terms sum to at most 5 (|a|² + d²), and of 2 a·b to half that.
-        self.slabs, terms = [slice(None)], 5.0 * features
-        if features > SLAB:
-            self.slabs = [slice(start, min(start + SLAB, features)) for start in range(0, features, SLAB)]
-            self.slabs, terms = [*self.slabs, slice(features, None)], 2.5 * SLAB
-        self.error = (terms + 5 * (len(self.slabs) + 6)) * 2.0**-24
-        self._mirrors: dict[tuple[int, int], Array] = {}
-        self._begun: set[int] = set()
-
-    def lowest(self, squared: Array, rows: Array) -> Array:
-        """The least that the screen can show for a true squared distance from each row, or a greater one."""
-        return np.minimum(squared * (1 - self.error) - self._slack(rows), HUGE / 4)
-
-    def highest(self, squared: Array, rows: Array) -> Array:
-        """The most that it can show for one, or a smaller one. Also the most that can hide behind a value."""
-        most = (squared + self._slack(rows)) / (1 - self.error)
-        return np.where(most < HUGE / 4, most, np.inf)
-
-    def _slack(self, rows: Array) -> Array:
-        norms = self.factors.norms[rows]
-        return np.where(norms < HUGE / 16, self.error * norms + TINY, np.inf)
-
-    def squared(self, rows: Array) -> Array:
-        """From `rows` to every row."""
-        n, first = len(self.factors.table), int(rows[0])
-        if len(self.slabs) == 1:
-            return self.factors.multiply(rows, slice(None))
-        out, queries = np.empty((len(rows), n), np.float32), self.factors.queries(rows)
-        on_grid = first % TILE == 0 and np.array_equal(rows, np.arange(first, min(first + TILE, n)))
-        if on_grid:
-            self._fill_with_mirrors(out, queries, first)
-        else:
-            for start in range(0, n, 8 * TILE):
-                out[:, start : start + 8 * TILE] = self._tile(queries, slice(start, start + 8 * TILE))
-        return out
-
-    def _fill_with_mirrors(self, out: Array, queries: Array, first: int) -> None:
-        """Wide products are dear, so each tile is kept for the block of its columns while there is room."""
-        starts = range(0, out.shape[1], TILE)
-        room = MIRRORED * self.factors.table.size // TILE**2
-        if len(self._begun) == len(starts):  # a new sweep
-            self._begun.clear()
-        self._begun.add(first)
-        for start in starts:
-            columns, tile = slice(start, start + TILE), self._mirrors.pop((first, start), None)
-            if tile is None:
-                tile = self._tile(queries, columns)
-                if start not in self._begun and len(self._mirrors) < room:
-                    self._mirrors[start, first] = tile.T
-            out[:, columns] = tile
-
-    def _tile(self, queries: Array, columns: slice) -> Array:
-        products = (queries[:, slab] @ self.factors.table[columns, slab].T for slab in self.slabs)
-        total = next(products)
-        for product in products:
-            total += product
-        return total

@@ -13,7 +13,7 @@ from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.storage import as_floats, chunks
 from shadowcheck.validation import Array, as_dense
 
-Columns = Array | slice  # row numbers, or every row from some start
+Columns = Array | slice  # row numbers, or a range of them
 
 
 class Source:

@@ -1,12 +1,15 @@
 """One pass over blocks of distances that feeds every statistic of several maps."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby, repeat
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from shadowcheck.measures.blocks import Block
-from shadowcheck.measures.definition import Setup, Statistic, View
+from shadowcheck.measures.definition import PairSums, Setup, Statistic, View
 from shadowcheck.measures.parallel import block_rows, run, split_tasks
 from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array, check_integer
@@ -85,12 +88,27 @@ def sweep(statistics: list[Statistic], groups: list[Array], weights: Array | Non
 
 def _gather(task: list[Array], job: _Job) -> list[Any]:
     setup = job.statistics[0].setup
-    totals = [statistic.zero() for statistic in job.statistics]
+    totals = {statistic: statistic.zero() for statistic in job.statistics}
+    by_row = [statistic for statistic in totals if not isinstance(statistic, PairSums)]
+    by_pair = [statistic for statistic in totals if isinstance(statistic, PairSums)]
     for rows in task:
-        x, view = Block(setup.x, rows, setup.k, setup.remembered), None
-        for statistic, total in zip(job.statistics, totals, strict=True):
-            if view is None or view.y.space is not statistic.y:
-                y = Block(statistic.y, rows, setup.k, setup.remembered)
-                view = View(x, y, setup, None if job.weights is None else job.weights[rows])
-            statistic.add(total, view)
-    return totals
+        x = Block(setup.x, rows, setup.k, setup.remembered)
+        weights = np.ones(len(rows)) if job.weights is None else job.weights[rows]
+        for y, statistics in groupby(by_row, attrgetter("y")):
+            view = View(x, Block(y, rows, setup.k, setup.remembered), setup, weights)
+            for statistic in statistics:
+                statistic.add(totals[statistic], view)
+        maps = list(dict.fromkeys(statistic.y for statistic in by_pair))
+        for weight, in_data, *in_maps in (
+            _pairs([x, *(Block(y, rows) for y in maps)], weights, setup) if maps else ()
+        ):
+            for sums in by_pair:
+                sums.add_pairs(totals[sums], in_data, in_maps[maps.index(sums.y)], weight)
+    return list(totals.values())
+
+
+def _pairs(blocks: list[Block], weights: Array, setup: Setup) -> Iterator[tuple[Any, ...]]:
+    """A weight, and the squared distances of the same pairs in each block's space."""
+    if setup.sampled:
+        return ((weight, *(block.all_pairs(row) for block in blocks)) for row, weight in enumerate(weights))
+    return zip(repeat(1.0), *(block.later_pairs() for block in blocks))
