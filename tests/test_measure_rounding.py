@@ -126,6 +126,38 @@ def test_a_shifted_lattice_keeps_its_ties(dtype, shift):
     assert dict(measure(cube, turned, NAMES, k=7)) == pytest.approx(dict.fromkeys(NAMES, 1), abs=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "noise", "shift", "metric"),
+    [
+        (float, 1e-16, 0, "euclidean"),
+        (float, 1e-13, 1e3, "euclidean"),
+        (np.float32, 1e-7, 0, "euclidean"),
+        (float, 1e-16, 0, "precomputed"),
+    ],
+)
+def test_rows_that_differ_by_rounding_alone_tie_even_if_all_rows_do(dtype, noise, shift, metric):
+    tesseract = geometry.hypercube(4)
+    hexagon = tesseract @ np.array([[0, 1, -1, 0] / np.sqrt(2), [0, 1, 1, -2] / np.sqrt(6)]).T
+    expected = stats.spearmanr(pdist(hexagon).round(9), pdist(tesseract)).statistic
+    for seed in range(5):
+        X = (hexagon + shift + noise * normal(16, 2, seed=seed)).astype(dtype)
+        X = pdist(X) if metric == "precomputed" else X
+        assert measure(X, tesseract, "spearman", metric=metric)["spearman"] == pytest.approx(
+            expected, abs=1e-12
+        )
+
+
+@pytest.mark.parametrize("junk", [99999999, 1e8 * normal(200, 6, seed=2)], ids=["one sentinel", "any number"])
+def test_far_entries_in_every_column_are_not_taken_for_the_scale(junk):
+    X = normal(200, 6)
+    holes = np.random.default_rng(1).random(X.shape) < (0.15 if np.isscalar(junk) else 0.05)
+    X, Y = np.where(holes, junk, X).astype(np.float32), X[:, :2]
+    assert measure(X, Y, "neighbor_recall").pointwise["neighbor_recall"][~holes.any(axis=1)] == pytest.approx(
+        neighbor_values(squareform(pdist(X)), squareform(pdist(Y)), 20)["neighbor_recall"][~holes.any(axis=1)]
+    )
+    assert as_space(X).width() * as_space(X).unit < 1e-4
+
+
 def collapsed_rows(X, Y):
     return [row for finding in audit(X, Y).findings if finding.code == "collapsed" for row in finding.rows]
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
 
-from shadowcheck.measures.storage import row_norms
+from shadowcheck.measures.storage import as_floats, row_norms, used_columns
 from shadowcheck.validation import EPSILON, Array
 
 SINGLE = float(np.finfo(np.float32).eps)
@@ -18,6 +19,7 @@ SINGLE_DIGITS = 9  # the most that a float32 prints
 # An entry is taken as exact if its rounding is over this share of the gap between rows, and it lies
 # over this many gaps from zero. It is a sentinel or a timestamp, and would make everything tie.
 COARSEST, NEAR_ZERO = 2.5e-4, 16
+FAINTEST = 1e-20  # rounding leaves no smaller share of a distance, so such a gap is real
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +74,24 @@ def of_distances(typical: float, precision: float, gap: float, n: int, terms: in
     size = typical if _credible(typical, precision, gap) else gap
     most = ROUNDINGS * precision * size
     return Rounding(precision, np.full(n, most), most, ROUNDINGS * precision + _arithmetic(terms))
+
+
+def typical_gap(among: Array, precision: float, points: Any = None) -> float:
+    """The median distance from each of a few rows to the next, given the distances `among` them.
+
+    Rows that were meant to coincide, and differ by what rounding left, are not each other's next.
+    """
+    extent, residue = (
+        np.quantile(squareform(among, checks=False), 0.25) if len(among) > 1 else 0,
+        precision**0.75,
+    )
+    is_residue = (among < residue * extent) & (among > FAINTEST * extent)
+    if points is not None and is_residue.any():
+        # Ordinary gaps would look so beside a sentinel, so each column's largest value is set aside.
+        values = as_floats(used_columns(points) if sparse.issparse(points) else points)
+        largest = np.take_along_axis(values, np.abs(values).argmax(axis=0)[None], axis=0)
+        is_residue &= among < residue * np.quantile(pdist(np.where(values == largest, 0, values)), 0.25)
+    return float(np.median(among.min(axis=1, where=(among > 0) & ~is_residue, initial=among.max())))
 
 
 def precision_of(table: Any) -> float:

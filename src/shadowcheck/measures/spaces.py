@@ -91,10 +91,10 @@ class Space:
         source, rows, among = self.source, self._landmarks, self._landmark_distances
         stored = source.stored(rows, rows) if isinstance(source, Precomputed) else self.data[rows]
         precision = rounding.precision_of(stored)
-        # The typical gap is that from a landmark to the next.
-        gap = float(np.median(among.min(axis=1, where=among > 0, initial=among.max())))
         if isinstance(source, Coordinates) and self.order is not None:
+            gap = rounding.typical_gap(among, precision, source.points[rows])
             return rounding.of_coordinates(source.points, precision, gap, self.order, self.magnifier)
+        gap = rounding.typical_gap(among, precision)
         terms = source.points.shape[1] if isinstance(source, Coordinates) else 1
         return rounding.of_distances(float(np.median(among)), precision, gap, self.n, terms)
 
