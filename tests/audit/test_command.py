@@ -41,8 +41,8 @@ def test_json_has_scores_references_and_every_check(run, sheet):
 def test_the_terminal_shows_findings_first_and_embeddings_side_by_side(run, sheet):
     out = run("x.npy", "good.npy", "heaped.npy").out
     rows = {line.split()[0]: line.split()[1:] for line in out.splitlines() if line.strip()}
-    assert rows["measure"] == ["better", "good", "heaped", "chance", "PCA", "2-D"]
-    assert (rows["stress"][:2], rows["continuity"][:2]) == (["lower", "0.000"], ["higher", "1.000"])
+    assert " ".join(rows["measure"]) == "better good heaped X's top 2 PCs shuffled"
+    assert (rows["stress"][:2], rows["continuity"][:2]) == (["lower", "0.000*"], ["higher", "1.000*"])
     assert out.index("collapsed (8.3%)") < out.index("measure ")
     assert "not applicable: arbitrary_axes" in out
 

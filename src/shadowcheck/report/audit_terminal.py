@@ -1,37 +1,42 @@
-"""An audit for the terminal: the files, the findings, the scores and the gate."""
+"""An audit for the terminal: the answers, the findings, the groups, the scores and the files."""
 
 import sys
+from collections.abc import Iterable, Iterator, Mapping
+from io import StringIO
+from itertools import groupby
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from shadowcheck.auditing import Audit
+from shadowcheck.report import audit_tables as tables
 from shadowcheck.report import audit_words as words
+from shadowcheck.report.audit_data import audit_document
 from shadowcheck.report.terminal import printable
+
+ANSWER_STYLES = {"yes": "bold green", "no": "bold red", "cannot tell": "bold blue"}
+TEXT_WIDTH = 100
+
+Parts = Iterator[RenderableType]
 
 
 def print_audit(document: words.Entry) -> None:
     console = Console() if sys.stdout.isatty() else Console(width=10_000)  # a log keeps lines whole
-    for file in document["files"]:
-        console.print(_text(words.file_line(file), "dim"), soft_wrap=True)
-    for entry in document["embeddings"]:
-        count = len(entry["findings"])
-        console.print(_text(f"\n{entry['name']}: {count or 'no'} finding{'s' * (count != 1)}", "bold"))
-        for finding in entry["findings"]:
-            heading = _text(f"{finding['code']} ({finding['extent']:.1%}) ", "bold yellow")
-            console.print(_indented(Text.assemble(heading, _text(finding["message"])), 2))
-            console.print(_indented(_text(f"{words.rows_line(finding)} {finding['advice']}".strip()), 4))
-        for status, text in words.other_checks(entry):
-            console.print(_indented(_text(f"{status}: {text}", "dim"), 2))
-    console.print(_text(f"\n{words.setting(document)}"), soft_wrap=True)
-    header, *rows = words.score_table(document)
-    table = Table(*(Column(_text(name), overflow="fold") for name in header), box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(_text, row))
-    console.print(table)
-    console.print(_text(words.REFERENCES, "dim"))
+    for section in (_answers, _findings, _groups, _scores, _inputs):
+        for part in section(document):
+            console.print(part)
     print_gate(document, console)
+
+
+def audit_text(audits: Mapping[str, Audit]) -> str:
+    """The answers and findings as plain text, for `print(result)`."""
+    document, text = audit_document(audits), StringIO()
+    console = Console(file=text, width=TEXT_WIDTH, color_system=None, force_jupyter=False)
+    for part in (*_answers(document), *_findings(document)):
+        console.print(part)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
 def print_gate(document: words.Entry, console: Console) -> None:
@@ -46,9 +51,96 @@ def print_gate(document: words.Entry, console: Console) -> None:
     console.print(_text(f"The gate {outcome}: {held} of {len(verdicts)} rules held.", "bold"))
 
 
+def _answers(document: words.Entry) -> Parts:
+    entries = document["embeddings"]
+    yield _text("What a reader may trust", "bold")
+    if len(entries) > 1:
+        rows = ([entry["name"], *map(_answer, entry["answers"])] for entry in entries)
+        yield _table(["", *words.QUESTIONS], rows)
+    for entry in entries:
+        yield _heading(entry["name"])
+        rows = ([answer["topic"], _answer(answer), answer["reason"]] for answer in entry["answers"])
+        yield _table(None, rows)
+
+
+def _answer(answer: words.Entry) -> Text:
+    return _text(answer["answer"], ANSWER_STYLES[answer["answer"]])
+
+
+def _findings(document: words.Entry) -> Parts:
+    for entry in document["embeddings"]:
+        findings = words.map_findings(entry)
+        yield _heading(f"{entry['name']}: {len(findings) or 'no'} finding{'s' * (len(findings) != 1)}")
+        for finding in findings:
+            yield from _finding(finding)
+        for status, text in words.other_checks(entry):
+            yield _indented(_text(f"{status}: {text}", "dim"))
+    if about_data := words.data_findings(document):
+        yield _heading("About the data, whatever the map")
+        for _, finding in about_data:
+            yield from _finding(finding)
+
+
+def _finding(finding: words.Entry) -> Parts:
+    heading = _text(f"{finding['code']} ({words.extent(finding)}) ", "bold yellow")
+    yield _indented(Text.assemble(heading, _text(finding["message"])))
+    for line in filter(None, [words.concerns(finding), finding["advice"]]):
+        yield _indented(_text(line), 4)
+
+
+def _groups(document: words.Entry) -> Parts:
+    by_map = {entry["name"]: tables.group_rows(entry) for entry in document["embeddings"]}
+    for name, groups in by_map.items():
+        if groups:
+            shown = groups[: tables.SHOWN_GROUPS]
+            some = f" ({len(shown)} of {len(groups):,}; --html has all)" if shown != groups else ""
+            yield _heading(f"{name}: groups, in X -> in the map{some}")
+            yield _table(["group", "rows", "spread", "purity", "nearest"], map(_group, shown))
+    if any(by_map.values()):
+        yield _text(tables.GROUP_NOTE, "dim")
+
+
+def _group(group: tables.GroupRow) -> list[str]:
+    spread = [tables.number(value, 2) for value in group.spread]
+    changes = spread, group.purity, dict.fromkeys(group.nearest)
+    return [group.name, f"{group.rows:,}", *map(" -> ".join, changes)]
+
+
+def _scores(document: words.Entry) -> Parts:
+    names = [entry["name"] for entry in document["embeddings"]]
+    rows: list[list[Text | str]] = []
+    for family, members in groupby(tables.score_rows(document), lambda row: row.family):
+        rows.append([_text(family, "italic")])
+        for row in members:
+            scores = (_text(f"{score}*", "bold") if best else score for score, best in row.scores)
+            rows.append([row.measure, row.better, *scores, *(_text(cell, "dim") for cell in row.references)])
+    yield _heading("Scores")
+    yield _table(["measure", "better", *names, *tables.references(document)], rows)
+    yield _text(tables.score_note(document), "dim")
+
+
+def _inputs(document: words.Entry) -> Parts:
+    yield _text(f"\n{words.setting(document)}")
+    for file in document["files"]:
+        yield _text(words.file_line(file), "dim")
+
+
+def _table(header: list[str] | None, rows: Iterable[Iterable[Text | str]]) -> Padding:
+    cells = [[cell if isinstance(cell, Text) else _text(cell) for cell in row] for row in rows]
+    columns = (Column(_text(name), overflow="fold") for name in header or [""] * len(cells[0]))
+    table = Table(*columns, box=None, pad_edge=False, show_header=header is not None)
+    for row in cells:
+        table.add_row(*row)
+    return _indented(table)
+
+
+def _heading(text: str) -> Text:
+    return _text(f"\n{text}", "bold")
+
+
 def _text(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def _indented(text: Text, depth: int) -> Padding:
-    return Padding(text, (0, 0, 0, depth), expand=False)
+def _indented(part: RenderableType, depth: int = 2) -> Padding:
+    return Padding(part, (0, 0, 0, depth), expand=False)

@@ -3,23 +3,25 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from shadowcheck.measures import MEASURES
+from shadowcheck.report import audit_tables as tables  # noqa: F401 (templates reach it through this module)
 
 Entry = Mapping[str, Any]
 
-REFERENCES = "Chance is the map with its rows shuffled. Chance and PCA may be estimates."
+QUESTIONS = {
+    "neighbours": "Are points drawn together alike?",
+    "gaps": "Are the gaps real?",
+    "overlaps": "Are the overlaps real?",
+    "distances": "Are nearer groups more alike?",
+    "sizes": "Are wider groups more varied?",
+    "outliers": "Are the strays real, and all shown?",
+}
 STATUSES = {"clear": "clear", "not_applicable": "not applicable", "not_run": "not run"}
+NAMED_ROWS, NAMED_CASES = 5, 3
 
 
 def setting(document: Entry) -> str:
     text = f"{document['n']:,} rows, k = {document['k']}, metric {document['metric']}."
-    if document["use_rep"]:
-        text += f" The data is {document['use_rep']}."
-    if document["sample"]:
-        return f"{text} ~ marks an estimate from {document['sample']:,} query rows, with its 95% interval."
-    if any(entry["estimated"] for entry in document["embeddings"]):
-        return f"{text} ~ marks a binned value, with bounds that hold the exact one."
-    return text
+    return f"{text} The data is {document['use_rep']}." if document["use_rep"] else text
 
 
 def file_line(file: Entry) -> str:
@@ -32,56 +34,55 @@ def file_line(file: Entry) -> str:
     return f"{file['file']}: {'; '.join(parts)}"
 
 
-def rows_line(finding: Entry) -> str:
-    if not finding["row_count"]:
-        return ""
-    title, listed = ("Ids", finding["ids"]) if finding["ids"] else ("Rows (from 0)", finding["rows"])
-    more = finding["row_count"] - 5
-    return f"{title}: {', '.join(map(str, listed[:5]))}{f' and {more:,} more' * (more > 0)}."
+def map_findings(entry: Entry) -> list[Entry]:
+    return [finding for finding in entry["findings"] if finding["about"] == "map"]
+
+
+def data_findings(document: Entry) -> list[tuple[Entry, Entry]]:
+    """Each finding about the data once, with the first embedding that lists it."""
+    firsts: dict[tuple[str, str], tuple[Entry, Entry]] = {}
+    for entry in document["embeddings"]:
+        for finding in entry["findings"]:
+            if finding["about"] == "data":
+                firsts.setdefault((finding["code"], finding["message"]), (entry, finding))
+    return list(firsts.values())
+
+
+def extent(finding: Entry) -> str:
+    return "<0.1%" if 0 < finding["extent"] < 0.001 else f"{finding['extent']:.1%}"
+
+
+def concerns(finding: Entry) -> str:
+    """The worst few of a finding's cases and rows."""
+    lines = []
+    if cases := [" / ".join(names) for names in finding["groups"]]:
+        lines.append(
+            f"{'Worst groups' if cases[NAMED_CASES:] else 'Groups'}: {'; '.join(cases[:NAMED_CASES])}."
+        )
+    if finding["row_count"]:
+        title, rows = ("Ids", finding["ids"]) if finding["ids"] else ("Rows (from 0)", finding["rows"])
+        more = finding["row_count"] - NAMED_ROWS
+        lines.append(
+            f"{title}: {', '.join(map(str, rows[:NAMED_ROWS]))}{f' and {more:,} more' * (more > 0)}."
+        )
+    return " ".join(lines)
 
 
 def other_checks(entry: Entry) -> list[tuple[str, str]]:
     """The checks that found nothing, as (status, text), with those that share a reason together."""
-    groups: dict[tuple[str, str], list[str]] = {}
+    codes: dict[tuple[str, str], list[str]] = {}
     for status, word in STATUSES.items():
         for check in entry["checks"]:
             if check["status"] == status:
-                sampled = "".join(check["reason"].partition("in a sample of")[1:])
-                reason = sampled if status == "clear" else check["reason"]
-                groups.setdefault((word, reason), []).append(check["code"])
-    return [
-        (word, ", ".join(codes) + f" ({reason})" * bool(reason)) for (word, reason), codes in groups.items()
-    ]
+                codes.setdefault((word, _qualifier(check)), []).append(check["code"])
+    return [(word, ", ".join(alike) + qualifier) for (word, qualifier), alike in codes.items()]
 
 
-def meaning(measure: str) -> str:
-    return MEASURES[measure].summary
-
-
-def score_table(document: Entry) -> list[list[str]]:
-    """A header, then a row for each measure: the embeddings side by side, then chance and PCA."""
-    entries, names = document["embeddings"], document["better"]
-    pcas = {f"PCA {entry['dimension']}-D": entry["pca"] for entry in entries if entry["pca"]}
-    rows = [["measure", "better", *(entry["name"] for entry in entries), "chance", *pcas]]
-    for name, better in names.items():
-        known = [entry["chance"][name] for entry in entries if entry["chance"].get(name) is not None]
-        ends = dict.fromkeys(_shown(end, 2) for end in (min(known, default=None), max(known, default=None)))
-        scores = [_score(entry, name) for entry in entries]
-        rows.append([name, better, *scores, " to ".join(ends), *(_shown(p[name], 2) for p in pcas.values())])
-    return rows
-
-
-def _score(entry: Entry, name: str) -> str:
-    if name not in entry["estimated"]:
-        return _shown(entry["scores"][name])
-    low, high = map(_shown, entry["intervals"][name])
-    return f"~{_shown(entry['scores'][name])} [{low}, {high}]"
-
-
-def _shown(value: float | None, digits: int = 3) -> str:
-    if value is None:
-        return "undefined"
-    return f"{value:z.{digits}f}" if abs(value) < 1e4 else f"{value:.{digits}e}"
+def _qualifier(check: Entry) -> str:
+    if check["status"] != "clear":
+        return f" ({check['reason']})"
+    sampled = "".join(check["reason"].partition("in a sample of")[1:])
+    return f" ({sampled})" if sampled else ""
 
 
 def _some(names: Sequence[str], most: int = 8) -> str:
