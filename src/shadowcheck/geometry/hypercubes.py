@@ -15,6 +15,13 @@ MAX_FACE_ENTRIES = 50_000_000
 def hypercube(dimension: int = 4) -> Array:
     """The 2^d vertices, in the order of `itertools.product([-1, 1], repeat=d)`.
 
+    Parameters
+    ----------
+    dimension
+        d, from 1 to 20.
+
+    Examples
+    --------
     >>> hypercube(2).tolist()
     [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]
     """
@@ -28,6 +35,13 @@ def hypercube_faces(dimension: int, k: int) -> Array:
     A face lets k coordinates vary and fixes the others. Faces along the same axes come together,
     so the edges along the first axis are listed first.
 
+    Parameters
+    ----------
+    dimension, k
+        Those of the hypercube and of its faces.
+
+    Examples
+    --------
     >>> hypercube_faces(2, 1).tolist()
     [[0, 2], [1, 3], [0, 1], [2, 3]]
     """

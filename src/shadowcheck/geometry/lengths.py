@@ -17,6 +17,13 @@ ROUNDING = 256 * np.finfo(float).eps
 def edge_lengths(points: ArrayLike, edges: ArrayLike) -> Array:
     """The length of each edge, given as a pair of row numbers.
 
+    Parameters
+    ----------
+    points, edges
+        A row for each point, and a pair of row numbers for each edge.
+
+    Examples
+    --------
     >>> edge_lengths([[0, 0], [3, 4]], [[0, 1]]).tolist()
     [5.0]
     """
@@ -28,6 +35,13 @@ def edge_lengths(points: ArrayLike, edges: ArrayLike) -> Array:
 def edge_angles(points: ArrayLike, edges: ArrayLike) -> Array:
     """The angle in degrees between each two edges that meet. An edge of no length has no angles.
 
+    Parameters
+    ----------
+    points, edges
+        A row for each point, and a pair of row numbers for each edge.
+
+    Examples
+    --------
     >>> edge_angles([[0, 0], [1, 0], [1, 1]], [[0, 1], [0, 2]]).round(9).tolist()
     [45.0]
     """
@@ -47,6 +61,13 @@ def edge_angles(points: ArrayLike, edges: ArrayLike) -> Array:
 def distance_classes(points: ArrayLike) -> dict[float, int]:
     """Each distance that occurs, in rising order, with its number of pairs.
 
+    Parameters
+    ----------
+    points
+        A row for each point. At most 8,192.
+
+    Examples
+    --------
     >>> distance_classes([[0], [1], [2]])
     {1.0: 2, 2.0: 1}
     """
@@ -60,6 +81,13 @@ def distance_classes(points: ArrayLike) -> dict[float, int]:
 def distance_cv(points: ArrayLike) -> float:
     """The coefficient of variation of all distances: their population deviation over their mean.
 
+    Parameters
+    ----------
+    points
+        A row for each point. At most 8,192.
+
+    Examples
+    --------
     >>> round(distance_cv([[0], [1], [2]]), 4)
     0.3536
     """
@@ -72,6 +100,13 @@ def distance_cv(points: ArrayLike) -> float:
 def coincident_pairs(points: ArrayLike) -> Array:
     """The pairs of row numbers that share a position, up to rounding.
 
+    Parameters
+    ----------
+    points
+        A row for each point. At most 8,192.
+
+    Examples
+    --------
     >>> coincident_pairs([[0.3], [5], [0.1 + 0.2]]).tolist()
     [[0, 2]]
     """

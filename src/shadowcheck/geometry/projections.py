@@ -10,6 +10,13 @@ from shadowcheck.validation import Array, as_points, check_integer
 def parallel_projection(points: ArrayLike) -> Array:
     """Drop w.
 
+    Parameters
+    ----------
+    points
+        A row for each point.
+
+    Examples
+    --------
     >>> parallel_projection([[1, 2, 3, 4]]).tolist()
     [[1.0, 2.0, 3.0]]
     """
@@ -19,6 +26,15 @@ def parallel_projection(points: ArrayLike) -> Array:
 def perspective_projection(points: ArrayLike, camera: float = 3.0) -> Array:
     """The view from w = `camera` on the w axis: drop w and magnify by camera / (camera - w).
 
+    Parameters
+    ----------
+    points
+        A row for each point.
+    camera
+        The eye's w, which must lie beyond the points.
+
+    Examples
+    --------
     >>> perspective_projection([[1, 1, 1, 1], [1, 1, 1, -1]]).round(9).tolist()
     [[1.5, 1.5, 1.5], [0.75, 0.75, 0.75]]
     """
@@ -35,6 +51,17 @@ def perspective_projection(points: ArrayLike, camera: float = 3.0) -> Array:
 def random_projection(points: ArrayLike, dimension: int = 2, *, rng: int | np.random.Generator = 0) -> Array:
     """Project orthogonally on a uniformly random subspace, spanned by the QR of a Gaussian matrix.
 
+    Parameters
+    ----------
+    points
+        A row for each point.
+    dimension
+        That of the subspace.
+    rng
+        A seed or a NumPy generator.
+
+    Examples
+    --------
     >>> random_projection(np.eye(4), 2).shape
     (4, 2)
     """
@@ -46,9 +73,15 @@ def random_projection(points: ArrayLike, dimension: int = 2, *, rng: int | np.ra
 def hidden_axis(lengths: ArrayLike) -> Array:
     """The direction u that a hypercube's parallel shadow dropped, up to the sign of each entry.
 
-    `lengths` has the shadow's edge length along each of the hypercube's axes, at any scale. They
-    are proportional to sqrt(1 - u_i^2), and those squares sum to d - 1, which gives the scale.
+    The lengths are proportional to sqrt(1 - u_i^2), and those squares sum to d - 1, which gives the scale.
 
+    Parameters
+    ----------
+    lengths
+        The shadow's edge length along each of the hypercube's axes, at any scale.
+
+    Examples
+    --------
     >>> hidden_axis([2, 2, 2, 0]).tolist()
     [0.0, 0.0, 0.0, 1.0]
     """

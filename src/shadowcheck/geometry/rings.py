@@ -14,7 +14,18 @@ TOUCH = 1e-9  # how near to degenerate a triangle of directions may be
 
 
 def ring_points(first: Array, second: Array) -> tuple[Array, Array]:
-    """Points at these angles on two unit circles: about the origin in xy, and about (1, 0, 0) in xz."""
+    """Points at these angles on two unit circles: about the origin in xy, and about (1, 0, 0) in xz.
+
+    Parameters
+    ----------
+    first, second
+        Angles in radians on each ring.
+
+    Examples
+    --------
+    >>> [ring.tolist() for ring in ring_points(np.zeros(1), np.zeros(1))]
+    [[[1.0, 0.0, 0.0]], [[2.0, 0.0, 0.0]]]
+    """
     return (
         np.column_stack([np.cos(first), np.sin(first), np.zeros_like(first)]),
         np.column_stack([1 + np.cos(second), np.zeros_like(second), np.sin(second)]),
@@ -24,6 +35,17 @@ def ring_points(first: Array, second: Array) -> tuple[Array, Array]:
 def linked_rings(noise: float = 0.05, *, per_ring: int = 400, rng: Any = 0) -> tuple[Array, Array]:
     """Uniform points on both rings with Gaussian `noise` added, and each point's ring (0 or 1).
 
+    Parameters
+    ----------
+    noise
+        The standard deviation in each coordinate. The rings have radius 1.
+    per_ring
+        The number of points on each.
+    rng
+        A seed or a NumPy generator.
+
+    Examples
+    --------
     >>> points, rings = linked_rings(per_ring=2)
     >>> points.shape, rings
     ((4, 3), array([0, 0, 1, 1]))
@@ -42,6 +64,13 @@ def linking_number(first: Any, second: Any) -> int:
     This is Gauss's integral, summed exactly: the signed area on the unit sphere that the direction from one
     curve to the other sweeps, over 4 pi. A triangle a, b, c has tan(area / 2) = [a b c] / (1 + ab + bc + ca).
 
+    Parameters
+    ----------
+    first, second
+        Each polygon's corners in order, a row each.
+
+    Examples
+    --------
     >>> angles = np.linspace(0, 2 * np.pi, 20, endpoint=False)
     >>> linking_number(*ring_points(angles, -angles))
     1
@@ -68,6 +97,13 @@ def linking_number(first: Any, second: Any) -> int:
 def graph_laplacian(adjacency: Any) -> sparse.csr_array:
     """L = D - W, where W = (A + A') / 2 and D holds W's row sums. A one-way edge weighs a half.
 
+    Parameters
+    ----------
+    adjacency
+        A, a dense or sparse square matrix of weights.
+
+    Examples
+    --------
     >>> graph_laplacian([[0, 1], [0, 0]]).toarray()
     array([[ 0.5, -0.5],
            [-0.5,  0.5]])

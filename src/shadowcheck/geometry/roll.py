@@ -33,6 +33,13 @@ class Roll:
 def swiss_roll(rows: int = 6000, *, noise: float = 0.05, seed: int = 0) -> Roll:
     """scikit-learn's roll (t cos t, y, t sin t). Its centre lies at 0.55 of the length, mid-width.
 
+    Parameters
+    ----------
+    rows, noise, seed
+        The `n_samples`, `noise` and `random_state` of `make_swiss_roll`.
+
+    Examples
+    --------
     >>> np.ptp(swiss_roll().punched(8, 1500).sheet, axis=0).round().tolist()
     [89.0, 21.0]
     """
@@ -47,6 +54,13 @@ def swiss_roll(rows: int = 6000, *, noise: float = 0.05, seed: int = 0) -> Roll:
 def arc_length(angle: ArrayLike) -> Array:
     """The length of the spiral r = t from 0 to `angle`: (t sqrt(1 + t^2) + asinh t) / 2.
 
+    Parameters
+    ----------
+    angle
+        t in radians: one number or many.
+
+    Examples
+    --------
     >>> float(arc_length(2 * np.pi).round(3))
     21.256
     """
@@ -60,6 +74,17 @@ def graph_paths(points: ArrayLike, sources: ArrayLike, *, k: int = 10) -> tuple[
     Gives, for each source row, the length to every row (infinite if there is no path) and the
     previous row on the way there (negative at the source).
 
+    Parameters
+    ----------
+    points
+        A row for each point.
+    sources
+        The numbers of the rows to start from.
+    k
+        How many neighbours each point is joined to.
+
+    Examples
+    --------
     >>> lengths, previous = graph_paths([[0, 0], [3, 0], [3, 4]], [0], k=1)
     >>> lengths.tolist(), int(previous[0, 2])
     ([[0.0, 3.0, 7.0]], 1)
@@ -77,6 +102,15 @@ def path_round_disc(start: ArrayLike, end: ArrayLike, radius: float) -> float:
 
     Where the disc is in the way, the path is a tangent, an arc and another tangent.
 
+    Parameters
+    ----------
+    start, end
+        Two points in the plane, outside the disc.
+    radius
+        That of the disc.
+
+    Examples
+    --------
     >>> round(path_round_disc([-1, 0], [1, 0], 1), 4)
     3.1416
     """

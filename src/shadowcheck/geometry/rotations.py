@@ -13,8 +13,17 @@ MAX_DIMENSION = 10_000
 def plane_rotation(plane: str | tuple[int, int], angle: float, *, dimension: int = 4) -> Array:
     """Turn the plane's first axis towards its second by `angle` radians, and fix the other axes.
 
-    `plane` is two of the letters x, y, z, w (axes 0 to 3), or two axis numbers.
+    Parameters
+    ----------
+    plane
+        Two of the letters x, y, z, w (axes 0 to 3), or two axis numbers.
+    angle
+        In radians.
+    dimension
+        That of the space.
 
+    Examples
+    --------
     >>> plane_rotation("xy", np.pi / 2, dimension=2).round().tolist()
     [[0.0, -1.0], [1.0, 0.0]]
     """
@@ -29,6 +38,15 @@ def plane_rotation(plane: str | tuple[int, int], angle: float, *, dimension: int
 def double_rotation(first: float, second: float, *, plane: str | tuple[int, int] = "wx") -> Array:
     """Turn 4-D space by `first` in `plane` and by `second` in the plane of the two other axes.
 
+    Parameters
+    ----------
+    first, second
+        Angles in radians.
+    plane
+        As in `plane_rotation`.
+
+    Examples
+    --------
     >>> np.allclose(double_rotation(np.pi, np.pi), -np.eye(4))
     True
     """
@@ -39,6 +57,15 @@ def double_rotation(first: float, second: float, *, plane: str | tuple[int, int]
 def random_rotation(dimension: int, *, rng: int | np.random.Generator = 0) -> Array:
     """A general rotation, drawn uniformly (by Haar measure) from all those of the space.
 
+    Parameters
+    ----------
+    dimension
+        That of the space.
+    rng
+        A seed or a NumPy generator.
+
+    Examples
+    --------
     >>> float(np.linalg.det(random_rotation(5)).round(9))
     1.0
     """

@@ -32,6 +32,15 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
     The rotation is U V', from the SVD of source' target after centring. If the two differ in columns,
     the narrower one gains columns of zeros.
 
+    Parameters
+    ----------
+    source, target
+        The same points in two places, a row each.
+    scale, reflection
+        Whether the fit may change the size, and whether it may mirror.
+
+    Examples
+    --------
     >>> fit = procrustes([[0, 0], [1, 0], [0, 2]], [[5, 5], [5, 8], [-1, 5]])
     >>> round(fit.scale, 6), round(fit.disparity, 6)
     (3.0, 0.0)

@@ -56,6 +56,17 @@ def lda(X: Any, labels: Any, n_components: int | None = None) -> LDA:
 
     B and W are the between-class and within-class scatter. The axes are orthogonal under W.
 
+    Parameters
+    ----------
+    X
+        A row for each point.
+    labels
+        Each row's class.
+    n_components
+        How many axes to keep. The default is all that there can be.
+
+    Examples
+    --------
     >>> model = lda([[0], [2], [10], [12]], ["low", "low", "high", "high"])
     >>> model.fisher_ratios.round(3), model.predict([[3], [8]]).tolist()
     (array([25.]), ['low', 'high'])
@@ -96,6 +107,15 @@ def cca(X: Any, Y: Any, n_components: int | None = None) -> CCA:
 
     The correlations are the cosines of the principal angles between the centred views' column spaces.
 
+    Parameters
+    ----------
+    X, Y
+        Two views of the same points, a row each.
+    n_components
+        How many axes to keep. The default is all that there can be.
+
+    Examples
+    --------
     >>> cca([[0, 1], [1, 0], [2, 2], [3, 0]], [1, 1, 4, 3]).correlations.round(3)  # Y is the sum
     array([1.])
     """

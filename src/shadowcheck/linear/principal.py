@@ -46,8 +46,17 @@ class MDS(Embedding):
 def pca(X: Any, n_components: int | None = None, *, correlation: bool = False) -> PCA:
     """The axes of most variance: the right singular vectors of the centred rows.
 
-    With `correlation`, each column is first divided by its standard deviation; constant ones are ignored.
+    Parameters
+    ----------
+    X
+        A row for each point.
+    n_components
+        How many axes to keep. The default is all that there can be.
+    correlation
+        Whether to first divide each column by its standard deviation. Constant ones are ignored.
 
+    Examples
+    --------
     >>> pca([[2, 0], [-2, 0], [0, 1], [0, -1]]).shares.round(3)
     array([0.8, 0.2])
     >>> pca([[1, 1], [1, -1], [-1, 1], [-1, -1]], 1).subspace_determined  # a square has no longest axis
@@ -74,6 +83,15 @@ def classical_mds(distances: Any, n_components: int = 2) -> MDS:
 
     On Euclidean distances this is PCA. An axis whose eigenvalue is not positive has zero scores.
 
+    Parameters
+    ----------
+    distances
+        D, symmetric and zero on the diagonal.
+    n_components
+        How many axes to keep.
+
+    Examples
+    --------
     >>> classical_mds([[0, 1, 3], [1, 0, 2], [3, 2, 0]], 1).scores.T.round(3)
     array([[-1.333, -0.333,  1.667]])
     """

@@ -69,6 +69,15 @@ def span(X: Any, *, name: str = "X") -> Span:
     A direction has no variance when rounding in X's dtype explains its spread. Each column is judged
     against its own magnitude, so columns in very different units are not mistaken for a lower rank.
 
+    Parameters
+    ----------
+    X
+        A row for each point.
+    name
+        What an error message calls X.
+
+    Examples
+    --------
     >>> shares = span([[1, 2, 7], [4, 4, 2], [3, 1, 6], [0, 5, 5]])  # every row sums to 10
     >>> shares.rank, shares.deficient
     (2, True)
@@ -92,9 +101,18 @@ def span(X: Any, *, name: str = "X") -> Span:
 def mahalanobis(X: Any, queries: Any = None) -> Mahalanobis:
     """The distance sqrt((q - mean)' C^-1 (q - mean)) of each query, with the mean and covariance C of X.
 
-    The queries default to X's own rows. If C is singular, distance is measured within the data's span.
+    If C is singular, distance is measured within the data's span.
     A query off that span is reported as `outside`; a pseudo-inverse would score it as near.
 
+    Parameters
+    ----------
+    X
+        A row for each point.
+    queries
+        The points to measure, a row each. The default is X's own rows.
+
+    Examples
+    --------
     >>> line = [[-1, -1], [0, 0], [1, 1]]
     >>> result = mahalanobis(line, [[2, 2], [1, -1]])
     >>> result.distances.round(6), result.outside
