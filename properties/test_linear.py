@@ -4,11 +4,13 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.linalg import eigvalsh, subspace_angles
+from scipy.linalg import eigvalsh, orthogonal_procrustes, subspace_angles
 from scipy.spatial.distance import cdist
+from scipy.spatial.transform import Rotation
 from sklearn import cross_decomposition, decomposition, discriminant_analysis
 
 from shadowcheck import strategies as shapes
+from shadowcheck.geometry import plane_rotation
 from shadowcheck.linear import cca, classical_mds, lda, mahalanobis, pca, procrustes, span
 
 TALL = shapes.clouds(min_rows=12)  # at least twice as many rows as columns, so well conditioned
@@ -188,8 +190,19 @@ def test_procrustes_undoes_any_similarity(X, scale, reflection, data):
 def test_no_rigid_motion_fits_better_than_procrustes(views, reflection, data):
     source, target = views
     fit = procrustes(source, target, scale=False, reflection=reflection)
-    rival = data.draw(shapes.rigid_motions(3, min_offset=1e-6, max_offset=1))(source - source.mean(axis=0))
-    assert np.linalg.norm(fit.residuals) <= np.linalg.norm(rival + target.mean(axis=0) - target) + 1e-12
+    # A random motion is far off, and would lose to a poor fit too. A slight one beats any but the best.
+    turn = plane_rotation(
+        data.draw(shapes.planes(3)), data.draw(shapes.scales(min_scale=1e-4, max_scale=3)), dimension=3
+    )
+    shift = data.draw(shapes.offsets(3, min_offset=1e-9, max_offset=1e-6))
+    for rotation in (turn, turn.T):
+        rival = (fit.aligned - target.mean(axis=0)) @ rotation + target.mean(axis=0) + shift
+        assert np.linalg.norm(fit.residuals) <= np.linalg.norm(rival - target) + 1e-12
+    centred = [view - view.mean(axis=0) for view in views]
+    best = (
+        orthogonal_procrustes(*centred)[0] if reflection else Rotation.align_vectors(*centred)[0].as_matrix()
+    )
+    assert_allclose(np.linalg.norm(fit.residuals), np.linalg.norm(centred[0] @ best - centred[1]), atol=1e-9)
     assert_allclose(fit.residuals, np.linalg.norm(fit.aligned - target, axis=1), atol=1e-12)
     assert_allclose(cdist(fit.aligned, fit.aligned), cdist(source, source), atol=1e-12)
     assert reflection or np.linalg.det(fit.rotation) > 0

@@ -1,21 +1,14 @@
-"""Linking, graph Laplacians and the score that the linked-rings study relies on."""
-
-from itertools import combinations
+"""The rings, linking and graph Laplacians."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
-from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 
 from shadowcheck import strategies as shapes
-from shadowcheck.geometry.rings import graph_laplacian, linking_number, ring_points
-
-PARTITIONS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=2, max_size=25).map(
-    np.transpose
-)
+from shadowcheck.geometry.rings import graph_laplacian, linked_rings, linking_number, ring_points
 
 
 @st.composite
@@ -54,17 +47,19 @@ def test_the_laplacian_is_positive_semidefinite_with_one_zero_eigenvalue_for_eac
     assert not (laplacian @ np.eye(count)[components]).any()
 
 
-@given(PARTITIONS, st.permutations([-1, 5, 7, 40]))
-def test_ari_ignores_label_names(partitions, names):
-    truth, found = partitions
-    assert adjusted_rand_score(truth, np.take(names, found)) == adjusted_rand_score(truth, found)
-    assert adjusted_rand_score(truth, np.take(names, truth)) == 1
+@given(shapes.labelled_clusters(), st.integers(1, 3), st.data())
+def test_the_laplacians_quadratic_form_is_half_the_squared_differences_along_the_edges(clusters, k, data):
+    graph = kneighbors_graph(clusters[0], k)
+    values = clusters[0] @ data.draw(shapes.rotations(clusters[0].shape[1]))[0]
+    first, second = graph.nonzero()
+    expected = ((values[first] - values[second]) ** 2).sum() / 2
+    assert values @ graph_laplacian(graph) @ values == pytest.approx(expected, abs=1e-12 * (values @ values))
 
 
-@given(PARTITIONS)
-def test_ari_is_the_agreement_on_pairs_beyond_chance(partitions):
-    truth, found = (np.array([a == b for a, b in combinations(labels, 2)]) for labels in partitions)
-    chance, most = truth.mean() * found.mean(), (truth.mean() + found.mean()) / 2
-    assert adjusted_rand_score(*partitions) * (most - chance) == pytest.approx(
-        (truth & found).mean() - chance
-    )
+@given(st.integers(1, 50), st.integers(0, 2**32 - 1))
+def test_each_point_lies_on_the_ring_that_labels_it(per_ring, seed):
+    points, labels = linked_rings(0, per_ring=per_ring, rng=seed)
+    offsets = points - np.outer(labels, [1, 0, 0])
+    assert np.linalg.norm(offsets, axis=1) == pytest.approx(1)
+    assert not offsets[np.arange(len(points)), 2 - labels].any()
+    assert np.bincount(labels).tolist() == [per_ring, per_ring]
