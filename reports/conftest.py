@@ -19,3 +19,9 @@ def snapshot(request):
         return HERE / name
 
     return find
+
+
+def pytest_configure(config):
+    """One flag updates every file here."""
+    if config.getoption("force_regen") or config.getoption("regen_all"):
+        config.option.shadowcheck_update = True

@@ -1,80 +1,83 @@
-"""The articles' tables against their snapshots. `pytest reports --regen-all` updates those."""
+"""The articles against their snapshots and Markdown. `pytest reports --regen-all` updates both."""
 
-import csv
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from shadowcheck.report.verify_reports import markdown, portable
+from shadowcheck.claims import Claim, Table
+from shadowcheck.claims.snapshots import read_snapshot
+from shadowcheck.pytest_plugin import STUDY_TESTS
+from shadowcheck.report.verify_reports import front_figures, html, markdown
 from shadowcheck.studies import STUDIES
-from shadowcheck.studies.study import Table
-from tests.studies import computed
+from tests.browser import open_page
 
 HERE = Path(__file__).parent
 # Under xdist, one worker takes all these tests, so that each study is still computed once.
 pytestmark = pytest.mark.xdist_group("studies")
-each_study = pytest.mark.parametrize("name", STUDIES)
 
 
-def numbers(study):
-    """The claims' values, and the tables' other cells that are fractions."""
-    yield from (
-        (claim.id, float(claim.computed)) for claim in study.claims if not isinstance(claim.computed, str)
+@pytest.mark.shadowcheck_study(*STUDIES, snapshots="snapshots")
+def test_claim(claim):
+    assert claim, str(claim)
+
+
+@pytest.fixture
+def recorded(request):
+    """A study with the snapshot's own values for what moves between machines, as the Markdown has it."""
+
+    def find(name):
+        study = request.config.stash[STUDY_TESTS][name, HERE / "snapshots"].study
+        stored = read_snapshot(HERE / "snapshots" / f"{name}.json")
+
+        def steady(item):
+            if isinstance(item, Table) and item.varying:
+                return replace(item, rows=stored["tables"][item.caption]["rows"])
+            if isinstance(item, Table):
+                return item.revised(*map(steady, item.claims))
+            if isinstance(item, Claim) and item.may_be and not item.failed:
+                entry = stored["claims"][item.id]
+                return replace(
+                    item, **{key: entry[key] for key in ("computed", "verdict", "tolerance", "note")}
+                )
+            return item
+
+        return replace(
+            study, sections=[replace(part, items=list(map(steady, part.items))) for part in study.sections]
+        )
+
+    return find
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_markdown_is_current(name, recorded, snapshot, file_regression):
+    text = markdown([recorded(name)], overview=False, pictures="pictures")
+    file_regression.check(
+        text, fullpath=snapshot(f"{name}.md"), extension=".md", encoding="utf-8", newline="\n"
     )
-    for table in (item for section in study.sections for item in section.items if isinstance(item, Table)):
-        for i, row in enumerate(table.rows, 1):
-            for j, cell in enumerate(row, 1):
-                if isinstance(cell, float):
-                    yield f"{table.caption.replace(',', '')}: row {i} column {j}", cell
 
 
-def same_numbers(obtained, expected):
-    ours, recorded = (
-        {id: float(value) for id, value in csv.reader(path.read_text().splitlines())}
-        for path in (obtained, expected)
-    )
-    assert ours.keys() == recorded.keys()
-    # Another BLAS moves a converged solver's result by far less than this.
-    assert ours == pytest.approx(recorded, rel=1e-6, abs=1e-9)
-
-
-def test_no_snapshot_is_orphaned():
-    known = {
-        "README.md",
-        "conformance.md",
-        *(f"{name}.md" for name in STUDIES),
-        *(f"snapshots/{name}.csv" for name in STUDIES),
-    }
-    found = {path.relative_to(HERE).as_posix() for path in [*HERE.glob("*.md"), *HERE.glob("snapshots/*")]}
-    assert found - known == set(), "no study writes these files; delete them"
-
-
-@each_study
-def test_no_claim_fails(name):
-    """Apart from the snapshots, so that updating them cannot approve a failure."""
-    claims = computed(name).claims
-    assert [claim for claim in claims if claim.verdict == "failed"] == []
-    assert [id for id, uses in Counter(claim.id for claim in claims).items() if uses > 1] == []
-
-
-@each_study
-def test_numbers_match_the_snapshot(name, snapshot, file_regression):
-    path = snapshot(f"snapshots/{name}.csv")
-    text = "".join(f"{id},{round(value, 10) + 0.0:.8g}\n" for id, value in numbers(portable(computed(name))))
-    assert text
-    file_regression.check(text, fullpath=path, extension=".csv", newline="\n", check_fn=same_numbers)
-
-
-@each_study
-def test_markdown_is_current(name, snapshot, file_regression):
-    path = snapshot(f"{name}.md")
-    text = markdown([portable(computed(name))], overview=False)
-    file_regression.check(text, fullpath=path, extension=".md", encoding="utf-8", newline="\n")
-
-
-def test_overview_is_current(snapshot, file_regression):
-    path = snapshot("README.md")
-    text = markdown([portable(computed(name)) for name in STUDIES], details=False)
+def test_overview_is_current(recorded, snapshot, file_regression):
+    text = markdown(list(map(recorded, STUDIES)), details=False, pictures="pictures")
     text += "\nBeside them: [which reducers obey which laws](conformance.md).\n"
-    file_regression.check(text, fullpath=path, extension=".md", encoding="utf-8", newline="\n")
+    file_regression.check(
+        text, fullpath=snapshot("README.md"), extension=".md", encoding="utf-8", newline="\n"
+    )
+
+
+def test_each_key_figure_has_its_picture(recorded, request, tmp_path):
+    """Their pixels differ between machines, so an update takes them afresh and a test only counts them."""
+    studies = list(map(recorded, STUDIES))
+    names = {
+        name for study in studies for place in ("opening", "key") for name in front_figures(study, place)
+    }
+    if request.config.option.shadowcheck_update:
+        (tmp_path / "report.html").write_text(html(studies), encoding="utf-8")
+        with open_page(tmp_path / "report.html") as page:
+            for name in names:
+                page.locator(f"#{name} .panels").screenshot(path=HERE / "pictures" / f"{name}.png")
+    assert {path.stem for path in HERE.glob("pictures/*")} == names
+
+
+def test_no_markdown_is_orphaned():
+    assert {path.stem for path in HERE.glob("*.md")} == {"README", "conformance", *STUDIES}

@@ -1,4 +1,4 @@
-"""The three studies that rest on linear algebra: their verdicts, and that planted faults turn them."""
+"""Faults planted under the studies turn their claims. scripts/plant_faults.py counts this for all of them."""
 
 import tracemalloc
 from dataclasses import replace
@@ -6,52 +6,53 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from shadowcheck import linear
+from shadowcheck import geometry, linear
 from shadowcheck.studies import linear_reduction, mahalanobis
 from shadowcheck.studies.linear_reduction import eigenfaces
 from shadowcheck.studies.linked_rings import fiedler
-from shadowcheck.studies.mahalanobis import thresholds
+from shadowcheck.studies.mahalanobis import sampling, thresholds
 from shadowcheck.studies.running import run_study
-from tests.studies import computed
+from shadowcheck.studies.tesseract import shadows
+
+
+@pytest.fixture(autouse=True)
+def no_workers(monkeypatch):
+    """A fault planted here would not reach another process."""
+    for module in (fiedler, thresholds):
+        monkeypatch.setattr(module, "in_workers", lambda function, tasks: [function(*task) for task in tasks])
 
 
 def having(verdict, result):
     return {claim.id for claim in result.claims if claim.verdict == verdict}
 
 
-@pytest.mark.parametrize(
-    ("study", "corrected", "fragile"),
-    [
-        ("linked-rings", {"centroids", "one-lump", "dip-cause"}, {"sign-separates", "spectral-perfect"}),
-        ("mahalanobis", {"variances-shrink", "correlation-shrinks"}, set()),
-        ("linear-reduction", {"lda-orthogonal"}, set()),
-    ],
-)
-@pytest.mark.xdist_group("studies")
-def test_no_other_claim_is_corrected_fragile_or_failed(study, corrected, fragile):
-    verdicts = [having(verdict, computed(study)) for verdict in ("corrected", "fragile", "failed")]
-    assert verdicts == [corrected, fragile, set()]
+def inflated(X, queries):
+    result = linear.mahalanobis(X, queries)
+    return replace(result, distances=1.1 * result.distances)
 
 
-def test_drawing_in_pieces_equals_the_reference_on_the_whole_sample():
-    whole = np.random.RandomState(1).random_sample((mahalanobis.ROWS, 2, 3))
-    expected = linear.mahalanobis(whole[:, 0], whole[::-1, 1][:1000]).distances
-    assert mahalanobis._draw(np.random.RandomState(1), 3).distances == pytest.approx(expected, rel=1e-11)
+def test_a_fault_in_the_geometry_fails_the_real_study(monkeypatch):
+    true = geometry.perspective_projection
+    monkeypatch.setattr(geometry, "perspective_projection", lambda points, camera: true(points, camera + 0.1))
+    failed = having("failed", shadows.two_shadows())
+    assert {"perspective-ratio", "shadow-perspective-stress"} <= failed
+    assert not any("parallel" in id for id in failed)
+
+
+def test_a_fault_in_the_distance_fails_every_printed_covariance(monkeypatch):
+    monkeypatch.setattr(sampling, "mahalanobis", inflated)
+    assert len(having("failed", mahalanobis._covariances())) == 3 + 36
 
 
 def test_the_sample_is_never_held_whole():
     tracemalloc.start()
-    mahalanobis._draw(np.random.RandomState(1), 64)
+    sampling.draw(np.random.RandomState(1), 64)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < mahalanobis.ROWS * 64 * 8 / 5
+    assert peak < sampling.ROWS * 64 * 8 / 5
 
 
 def test_an_uncalibrated_distance_fails_the_thresholds(monkeypatch):
-    def inflated(X, queries):
-        result = linear.mahalanobis(X, queries)
-        return replace(result, distances=1.1 * result.distances)
-
     monkeypatch.setattr(thresholds, "mahalanobis", inflated)
     assert having("failed", thresholds.calibrated_threshold(20)) == {"chi-square-exact", "f-exact"}
 
@@ -59,8 +60,7 @@ def test_an_uncalibrated_distance_fails_the_thresholds(monkeypatch):
 def test_an_unweighted_graph_fails_the_eigenvalue(monkeypatch):
     weighted = fiedler.graph_laplacian
     monkeypatch.setattr(fiedler, "graph_laplacian", lambda graph: weighted(graph.maximum(graph.T)))
-    monkeypatch.setattr(fiedler, "spread", lambda function, tasks: [function(*task) for task in tasks])
-    assert having("failed", fiedler.laplacian_section(range(1))) == {"eigenvalue"}
+    assert having("failed", fiedler.laplacian_section(range(2))) == {"eigenvalue", "inner-edges"}
 
 
 def test_uncentred_or_unaligned_fits_fail_their_claims(monkeypatch):

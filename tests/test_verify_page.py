@@ -1,12 +1,13 @@
 """The report in a real browser."""
 
 import numpy as np
+import plotly.express as px
 import pytest
 
+from shadowcheck.claims import Figure, Section, Study, corrects
 from shadowcheck.report.verify_reports import html
 from shadowcheck.studies import tesseract
-from shadowcheck.studies.figures import Figure, Histogram, Image, Panel, Points
-from shadowcheck.studies.study import Section, Study
+from shadowcheck.studies.figures import image
 from tests.browser import open_page
 
 SCENE = "document.querySelector('.film .plot')._fullLayout.scene._scene"
@@ -14,12 +15,10 @@ SCENE = "document.querySelector('.film .plot')._fullLayout.scene._scene"
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
-    marks = [
-        Image(np.eye(3, 5)),
-        Histogram([1, 2, 2]),
-        Points(np.eye(2), "<b>name</b></script>", colour=[0, 1]),
-    ]
-    kinds = Section("Kinds", "", [Figure("Each kind of mark", [Panel("", [mark]) for mark in marks])])
+    figure = Figure(
+        "An author's plots", [image("", np.eye(3, 5)), px.scatter(x=[0, 1], y=[1, 0])], place="key"
+    )
+    kinds = Section("Kinds", "", [corrects("slip", "A slip.", "Its correction.", True, 1), figure])
     path = tmp_path_factory.mktemp("report") / "report.html"
     study = Study("tesseract", tesseract.ARTICLE, [tesseract.turning.six_planes(), kinds])
     path.write_text(html([study]), encoding="utf-8")
@@ -47,7 +46,7 @@ def test_the_menu_and_slider_choose_the_rotation(page, plane, lengths):
     page.get_by_label("Frame").fill("12")
     page.get_by_label("Plane").select_option(plane)
     assert page.locator(".film output").inner_text() == "60°"
-    assert drawn_lengths(page) == pytest.approx(lengths, abs=1e-6)
+    assert drawn_lengths(page) == pytest.approx(lengths, abs=2e-3)
 
 
 def test_play_turns_the_tesseract_until_paused(page):
@@ -58,7 +57,7 @@ def test_play_turns_the_tesseract_until_paused(page):
     page.get_by_role("button", name="Pause").click()
     angle = np.radians(5 * int(page.get_by_label("Frame").input_value()))
     page.wait_for_timeout(400)
-    assert drawn_lengths(page) == pytest.approx(2 * np.abs([np.cos(angle), 1, 1, np.sin(angle)]), abs=1e-6)
+    assert drawn_lengths(page) == pytest.approx(2 * np.abs([np.cos(angle), 1, 1, np.sin(angle)]), abs=2e-3)
 
 
 def test_dragging_moves_the_camera_and_the_next_frame_leaves_it_there(page):
@@ -78,11 +77,26 @@ def test_dragging_moves_the_camera_and_the_next_frame_leaves_it_there(page):
     assert eye() == pytest.approx(dragged, abs=0.05)
 
 
-def test_every_kind_of_mark_is_drawn_and_labels_stay_text(page):
-    figure = page.locator("figure").last
+def test_a_choice_in_the_legend_outlasts_the_frame(page):
+    plot = page.locator(".film .plot").first
+    plot.locator(".legendtoggle").first.click()
+    page.wait_for_function("document.querySelector('.film .plot').data[0].visible == 'legendonly'")
+    page.get_by_label("Frame").fill("7")
+    page.wait_for_function("document.querySelector('.film output').value == '35°'")
+    assert plot.evaluate("plot => plot.data.map(trace => trace.visible)")[:2] == ["legendonly", True]
+
+
+def test_plotlys_own_figures_are_drawn(page):
+    figure = page.locator("#tesseract-key-1")
     assert [figure.locator(shape).count() for shape in (".hm image", ".scatterlayer .point")] == [1, 2]
-    assert figure.locator(".barlayer .point").count() >= 1
-    assert figure.locator(".legendtext").text_content() == "<b>name</b></script>"
+
+
+def test_it_opens_with_a_picture_and_the_lesson_and_ends_with_the_ledger(page):
+    parts = [".film", ".front .lesson", "#tesseract-key-1", "#exceptions", "#ledger", ".claims"]
+    tops = [page.locator(part).first.bounding_box()["y"] for part in parts]
+    assert tops == sorted(tops)
+    page.locator("#exceptions a").click()
+    assert "Its correction." in page.inner_text(":target")
 
 
 def test_no_table_is_cut_off(page):

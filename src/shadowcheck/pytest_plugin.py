@@ -1,4 +1,7 @@
-"""`pytest --shadowcheck-report DIR`. This loads in every pytest run, so it imports nothing heavy unasked."""
+"""`pytest --shadowcheck-report DIR`, and a test for each claim of a study.
+
+This loads in every pytest run, so it imports nothing heavy unasked.
+"""
 
 import json
 from collections.abc import Generator
@@ -11,21 +14,67 @@ from shadowcheck import recording
 from shadowcheck.errors import InputError
 from shadowcheck.report.output import check_outputs, to_json
 
+MARKER = "shadowcheck_study"
+STUDY_TESTS = pytest.StashKey[dict[tuple[str, Path | None], Any]]()
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("shadowcheck").addoption(
+    group = parser.getgroup("shadowcheck")
+    group.addoption(
+        "--shadowcheck-update",
+        action="store_true",
+        help="rewrite the studies' snapshots, unless a claim fails",
+    )
+    group.addoption(
         "--shadowcheck-report",
         metavar="DIR",
-        help="gather this run's audits and law outcomes into DIR/report.html and DIR/report.json",
+        help="gather this run's claims, audits and law outcomes into DIR/report.html and DIR/report.json",
     )
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", f"{MARKER}(*studies, snapshots=None): run the test for each claim, as the fixture `claim`"
+    )
     if (folder := config.getoption("--shadowcheck-report")) is not None:
         gatherer = Gatherer(config.invocation_params.dir / folder)
         config.pluginmanager.register(gatherer)
         recording.listeners.append(listener := gatherer.pending.append)
         config.add_cleanup(lambda: recording.listeners.remove(listener))
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if (marker := metafunc.definition.get_closest_marker(MARKER)) is None:
+        return
+    if not marker.args or marker.kwargs.keys() - {"snapshots"} or "claim" not in metafunc.fixturenames:
+        pytest.fail(f'Write @pytest.mark.{MARKER}("FILE.py", snapshots="DIR") over def test(claim).', False)
+    from shadowcheck.report.verify_pytest import StudyTests
+
+    known = metafunc.config.stash.setdefault(STUDY_TESTS, {})
+    update = metafunc.config.getoption("--shadowcheck-update")
+    cases = []
+    for target in marker.args:
+        new = StudyTests.beside(
+            metafunc.definition.path.parent, target, marker.kwargs.get("snapshots"), update
+        )
+        tests = known.setdefault((new.target, new.snapshots), new)
+        try:
+            cases += [pytest.param((tests, id), id=f"{Path(target).stem}/{id}") for id in tests.ids]
+        except InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+    metafunc.parametrize("claim", cases, indirect=True)
+
+
+@pytest.fixture
+def claim(request: pytest.FixtureRequest) -> Any:
+    """Each claim in turn of the studies that the marker `shadowcheck_study` names."""
+    if not hasattr(request, "param"):
+        pytest.fail(f"The fixture `claim` needs the marker {MARKER}.", pytrace=False)
+    tests, id = request.param
+    try:
+        return tests.claim(id)
+    except InputError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
 class Gatherer:

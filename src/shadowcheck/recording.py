@@ -7,6 +7,6 @@ listeners: list[Callable[[Any], None]] = []
 
 
 def record(result: Any) -> None:
-    """Announce an audit or a law's outcome. Nothing is kept unless a report is being gathered."""
+    """Announce an audit, a law's outcome or an asserted claim. Only a report being gathered keeps it."""
     for listener in listeners:
         listener(result)

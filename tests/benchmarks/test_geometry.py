@@ -3,9 +3,9 @@
 from math import comb
 
 from shadowcheck import geometry
+from shadowcheck.claims import Study
 from shadowcheck.report.verify_reports import html
 from shadowcheck.studies import tesseract
-from shadowcheck.studies.study import Study
 
 
 def test_listing_the_squares_of_a_14_cube(race):

@@ -1,25 +1,36 @@
-"""`shadowcheck verify`: recompute the articles and write the report."""
+"""`shadowcheck verify`: recompute articles, ours or an author's own, and write the report."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from shadowcheck.errors import check_name
+from shadowcheck.errors import InputError
+from shadowcheck.report.terminal import printable
 from shadowcheck.studies import STUDIES
 
 
 def verify(
-    names: Annotated[
+    targets: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="STUDY", help=f"Any of {', '.join(STUDIES)}. Default: all.", show_default=False
+            metavar="[STUDY | FILE.py]...",
+            help=f"Your own study's file, or any of {', '.join(STUDIES)}. Default: those five.",
+            show_default=False,
         ),
     ] = None,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="Where to write report.html, report.md and report.json.")
     ] = Path("shadowcheck-report"),
     as_json: Annotated[bool, typer.Option("--json", help="Print the JSON instead of the summary.")] = False,
+    snapshots: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Fail if a result differs from the snapshots there.")
+    ] = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Rewrite the snapshots instead, unless a claim fails.")
+    ] = False,
     thorough: Annotated[
         bool, typer.Option("--thorough", help="Run many seeds instead of a few. Slower.")
     ] = False,
@@ -31,25 +42,47 @@ def verify(
         ),
     ] = None,
 ) -> None:
-    """Recompute every claim of the five articles. Exit 1 if one fails."""
-    chosen = list(dict.fromkeys(names or STUDIES))
-    for name in chosen:
-        check_name("study", name, STUDIES)
+    """Recompute every claim of an article. Exit 1 if one fails."""
+    if update and snapshots is None:
+        raise InputError("--update rewrites snapshots. Say where they are with --snapshots DIR.")
 
     from rich.console import Console
 
-    from shadowcheck.report import verify_reports
+    from shadowcheck.claims import Options
+    from shadowcheck.report import verify_reports, verify_snapshots
     from shadowcheck.report.output import check_outputs, to_json, write_files
     from shadowcheck.studies.running import run_studies
-    from shadowcheck.studies.study import Options
+    from shadowcheck.studies.study import locate
 
+    chosen = {target: locate(target) for target in targets or STUDIES}
     paths = [out / f"report.{kind}" for kind in ("html", "md", "json")]
-    check_outputs(paths)
+    stored = []
+    if snapshots is not None:
+        for name, file in chosen.values():
+            verify_snapshots.stored_snapshot(snapshots, name, file)  # refuses a bad one before any work
+            stored.append(verify_snapshots.snapshot_path(snapshots, name))
+    check_outputs(paths + stored * update, inputs=stored * (not update))
+
     options = Options(thorough=thorough, faces=faces)
-    log = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    studies = run_studies(
-        chosen, options, on_section=lambda name, section: log.print(f"{name}: {section.title}", style="dim")
-    )
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+    def log(text: str, style: str = "") -> None:
+        console.print(printable(text), style=style)
+
+    with redirect_stdout(sys.stderr):  # what a study prints must not get into the JSON
+        studies = run_studies(
+            chosen, options, on_section=lambda name, part: log(f"{name}: {part.title}", "dim")
+        )
+    last_words = [f"Wrote {paths[0]}, with the same in Markdown and JSON beside it."]
+    if snapshots is not None and update:
+        changed = verify_snapshots.update_snapshots(studies, snapshots)
+        updated = f"Updated {', '.join(map(str, changed))}." if changed else "The snapshots were up to date."
+        last_words.append("No snapshot was updated, since a claim failed." if changed is None else updated)
+    elif snapshots is not None:
+        computed, studies = studies, verify_snapshots.with_differences(studies, snapshots)
+        differ = any(before is not after for before, after in zip(computed, studies, strict=True))
+        last_words += [verify_snapshots.ADVICE] * differ
+
     document = verify_reports.document(studies, options)
     texts = [verify_reports.html(studies), verify_reports.markdown(studies), to_json(document)]
     write_files(dict(zip(paths, texts, strict=True)))
@@ -57,5 +90,5 @@ def verify(
         print(texts[-1], end="")
     else:
         verify_reports.print_summary(studies, Console(markup=False, highlight=False, emoji=False))
-    log.print(f"\nWrote {paths[0]}, with the same in Markdown and JSON beside it.")
+    log("\n".join(["", *last_words]))
     raise typer.Exit(0 if document["passed"] else 1)

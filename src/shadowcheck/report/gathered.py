@@ -1,4 +1,4 @@
-"""The audits and law outcomes of a pytest run, as JSON and one page."""
+"""The claims, audits and law outcomes of a pytest run, as JSON and one page."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from shadowcheck.auditing import Audit
+from shadowcheck.claims import Claim
 from shadowcheck.gate import Verdict
 from shadowcheck.report import audit_words
 from shadowcheck.report.audit_data import audit_document
 from shadowcheck.report.audit_page import figures_html
 from shadowcheck.report.output import to_json, write_files
 from shadowcheck.report.page import render
+from shadowcheck.report.verify_reports import claim_entry
 
 DRAWN_AUDITS = 20
 
@@ -19,10 +21,15 @@ DRAWN_AUDITS = 20
 def as_entries(results: Sequence[Any], **context: str) -> list[dict[str, Any]]:
     """One test's recorded results as plain data, which a pytest-xdist worker can send."""
     entries: list[dict[str, Any]] = []
-    for result in results:
+    # pytest asks a failed claim for its truth more than once.
+    claims = {id(result): result for result in results if isinstance(result, Claim)}
+    entries += [{**context, **claim_entry(claim), "shown": claim.shown} for claim in claims.values()]
+    drawn = 0
+    for result in (result for result in results if id(result) not in claims):
         if isinstance(result, Audit):
+            drawn += 1
             audits = {result.name: result}
-            figures = str(figures_html(audits)) if len(entries) < DRAWN_AUDITS else None
+            figures = str(figures_html(audits)) if drawn <= DRAWN_AUDITS else None
             entries.append({**context, **audit_document(audits), "figures": figures})
         elif isinstance(result, Verdict):  # follows the audit that it judges
             audit = next(entry for entry in reversed(entries) if "gate" in entry)
@@ -39,7 +46,11 @@ def write_report(entries: Sequence[dict[str, Any]], page: Path, data: Path) -> N
     ordered = sorted(entries, key=lambda e: ("failed" not in (e["outcome"], e.get("status")), e["test"]))
     audits = [dict(entry) for entry in ordered if "gate" in entry]
     laws = [entry for entry in ordered if "law" in entry]
+    claims = [entry for entry in entries if "may_be" in entry]
+    claims.sort(key=lambda claim: claim["verdict"] != "failed")
     audits.sort(key=lambda audit: audit["figures"] is None)
     figures = list(filter(None, [audit.pop("figures") for audit in audits]))[:DRAWN_AUDITS]
-    html = render("gathered.html", audits=audits, laws=laws, figures=figures, words=audit_words)
-    write_files({page: html, data: to_json({"schema": 1, "audits": audits, "laws": laws})})
+    html = render(
+        "gathered.html", audits=audits, laws=laws, claims=claims, figures=figures, words=audit_words
+    )
+    write_files({page: html, data: to_json({"schema": 1, "audits": audits, "laws": laws, "claims": claims})})

@@ -3,44 +3,44 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import groupby
-from math import floor, log10
 from typing import Any
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table as Grid
 
+from shadowcheck.claims import VERDICTS, Claim, Figure, Film, Options, Section, Study, Table
+from shadowcheck.claims.claim import value_text
+from shadowcheck.claims.snapshots import plain, plain_band
 from shadowcheck.report.page import render, versions
-from shadowcheck.report.verify_figures import film_figures, panel_figure
-from shadowcheck.studies.claims import VERDICTS, Claim, Value, read_figure
-from shadowcheck.studies.study import Options, Section, Study, Table
+from shadowcheck.report.terminal import printable
+from shadowcheck.studies import LESSON, TITLE
 
 ADDED = "added by us"
-HEADINGS = {"failed": "Failed", "corrected": "Corrections", "fragile": "Conclusions that depend on the seed"}
+HEADINGS = {"corrected": "Corrections", "fragile": "Conclusions that depend on the seed"}
+TEXT_FIELDS = ("statement", "verdict", "printed", "unit", "tolerance", "note", "correction", "where")
 
 
 def document(studies: Sequence[Study], options: Options) -> dict[str, Any]:
     """The JSON form. A claim's `id` is its study's name, a slash, and its name within the study."""
     claims = [
-        asdict(claim)
+        claim_entry(claim)
         | {
             "id": f"{study.name}/{claim.id}",
             "study": study.name,
             "section": section.title,
             "beyond": section.beyond,
         }
-        | {"published": claim.published, "computed": _strict(claim.computed)}
         for study in studies
         for section in study.sections
         for claim in section.claims
     ]
     articles = [{"name": study.name, **asdict(study.article), "counts": _counts(study)} for study in studies]
-    passed = not _with_verdict(studies, "failed")
     return {
         "schema": 1,
-        "passed": passed,
+        "passed": not _with_verdict(studies, "failed"),
         "thorough": options.thorough,
         "versions": versions(),
         "studies": articles,
@@ -48,100 +48,106 @@ def document(studies: Sequence[Study], options: Options) -> dict[str, Any]:
     }
 
 
-def markdown(studies: Sequence[Study], *, overview: bool = True, details: bool = True) -> str:
-    """The report without its figures. An overview alone links to a file for each study."""
-    text = render("verify.md", overview=overview, details=details, **_context(studies))
+def claim_entry(claim: Claim) -> dict[str, Any]:
+    """One claim as plain data."""
+    return {
+        "id": claim.id,
+        **{name: getattr(claim, name) for name in TEXT_FIELDS},
+        "published": claim.published,
+        "computed": plain(claim.computed),
+        "band": plain_band(claim),
+        "may_be": claim.may_be,
+    }
+
+
+def markdown(
+    studies: Sequence[Study], *, overview: bool = True, details: bool = True, pictures: str = ""
+) -> str:
+    """The report as text. An overview alone links to a file for each study.
+
+    `pictures` is a folder that has the key figures as images, named by `front_figures`.
+    """
+    text = render("verify.md", overview=overview, details=details, pictures=pictures, **_context(studies))
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
 
 def html(studies: Sequence[Study]) -> str:
     """The whole report as one offline page."""
-    return render("verify.html", panel_figure=panel_figure, film_figures=film_figures, **_context(studies))
+    return render("verify.html", film_plots=_film_plots, height=_height, **_context(studies))
 
 
 def print_summary(studies: Sequence[Study], console: Console) -> None:
-    """The counts by verdict, and then every claim that did not simply hold."""
+    """The counts by verdict, and then every claim that did not simply hold, with the failures last."""
     table = coverage(studies)
     headings = (column.replace(" ", "\n", 1) for column in table.columns)
     grid = Grid(*headings, box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for row in table.rows:
-        grid.add_row(*map(str, row))
+        grid.add_row(*(printable(str(cell)) for cell in row))
     console.print(grid)
-    for verdict in reversed(HEADINGS):
-        for study, claim in _with_verdict(studies, verdict):
-            style = "bold red" if verdict == "failed" else "bold"
-            console.print(f"\n{verdict} {study.name}/{claim.id}", style=style)
-            values = f"{claim.printed and f'Article: {claim.printed}. '}Ours: {shown(claim)}."
-            for line in filter(None, [claim.statement, claim.correction, values]):
-                console.print(Padding.indent(line, 2))
-
-
-def portable(study: Study) -> Study:
-    """The study less whatever depends on the solver or processor, as snapshots hold it."""
-
-    def steady(item: Any) -> Any:
-        if isinstance(item, Table):
-            return replace(item, rows=[[steady(cell) for cell in row] for row in item.rows])
-        if isinstance(item, Claim) and item.verdict in item.may_be:
-            verdicts: Any = " or ".join(item.may_be)
-            return replace(item, verdict=verdicts, computed="varies", tolerance="", note="")
-        return item
-
-    def kept(section: Section) -> list[Any]:
-        return [steady(item) for item in section.items if not (isinstance(item, Table) and item.varying)]
-
-    return replace(study, sections=[replace(section, items=kept(section)) for section in study.sections])
+    for verdict in ("fragile", "corrected", "failed"):
+        for study, _, claim in _with_verdict(studies, verdict):
+            style = "bold red" if claim.failed else "bold"
+            console.print(printable(f"\n{verdict} {study.name}/{claim.id}"), style=style)
+            if claim.where:  # unbroken, so that a terminal can link it
+                console.print(printable(f"  {claim.where}"), soft_wrap=True)
+            for line in filter(None, [claim.statement, claim.correction, _values(claim)]):
+                console.print(Padding.indent(printable(line), 2))
 
 
 def coverage(studies: Sequence[Study]) -> Table:
     """For each article, the number of its claims with each verdict."""
-    counts = {study.name: _counts(study) for study in studies}
-    counts["all"] = sum(counts.values(), Counter())
-    undecided = sorted(name for name in counts["all"] if " or " in name)
-    columns = [*list(VERDICTS)[:1], *undecided, *list(VERDICTS)[1:], "not checkable", ADDED]
-    return Table(
-        "Claims by verdict",
-        ["article", *columns],
-        [[name, *(row[column] for column in columns)] for name, row in counts.items()],
-    )
+    rows = [(study.name, _counts(study)) for study in studies]
+    total = sum((counts for _, counts in rows), Counter[str]())
+    columns = [*VERDICTS, *(column for column in ("not checkable", ADDED) if total[column])]
+    rows += [("all", total)] * (len(rows) > 1)
+    cells: list[list[float | str]] = [
+        [name, *(counts[column] for column in columns)] for name, counts in rows
+    ]
+    return Table("Claims by verdict", ["article", *columns], cells)
 
 
-def shown(value: Claim | Value) -> str:
-    """A value as text. A claim's has one digit more than the article printed; no rounding residue shows."""
-    printed, value = (value.printed, value.computed) if isinstance(value, Claim) else ("", value)
-    if isinstance(_strict(value), str):
-        return str(value)
-    number = float(f"{value:.10g}") if abs(float(value)) > 1e-10 else 0.0
-    percent = printed.endswith("%")
-    if number.is_integer() and not percent and "." not in printed:
-        return f"{number:.0f}"
-    magnitude = floor(log10(abs(number))) if number else 0
-    try:
-        decimals = min(-floor(log10(read_figure(printed)[1])), 8 - magnitude)
-    except ArithmeticError:
-        return f"{number:.{max(4, magnitude + 1)}g}"
-    if "e" in printed:
-        return f"{number:.{max(decimals + magnitude, 0)}e}"
-    return f"{number:.{max(decimals - 2, 0)}%}" if percent else f"{number:.{max(decimals, 0)}f}"
+def front_figures(study: Study, place: str) -> dict[str, Figure | Film]:
+    """A study's figures for the "opening" or the "key" place, under names that can be those of files."""
+    figures = [item for item in study.items if isinstance(item, Figure | Film) and item.place == place]
+    return {f"{study.name}-{place}-{number}": figure for number, figure in enumerate(figures, 1)}
 
 
-def _strict(value: Any) -> Value:
-    """JSON has no NaN or infinity, so those become text."""
-    return float(value) if not isinstance(value, str) and abs(value) < float("inf") else str(value)
+def _values(claim: Claim) -> str:
+    """Both values in a sentence, and for a failure what was required."""
+    label = "Computed" if claim.printed or claim.tolerance else "Found"
+    sentences = [claim.printed and f"Printed: {claim.printed}.", f"{label}: {claim.shown.rstrip('.')}."]
+    if claim.failed:
+        sentences += [claim.tolerance and f"Required: {claim.tolerance}.", claim.note]
+    return " ".join(filter(None, sentences))
+
+
+def _outcome(studies: Sequence[Study]) -> str:
+    counts = sum(map(_counts, studies), Counter[str]())
+    held, total = counts["reproduced"] + counts["consistent"], sum(counts[verdict] for verdict in VERDICTS)
+    words = {"corrected": "needed correcting", "fragile": "rested on the seed", "failed": "failed"}
+    rest = ", ".join(f"{counts[verdict]} {text}" for verdict, text in words.items() if counts[verdict])
+    return f"{held} of {total} claims hold as printed{rest and '; '}{rest}."
 
 
 def _counts(study: Study) -> Counter[str]:
-    """Our additions are counted apart from the article's claims, unless they fail."""
+    """Additions are counted apart from the article's claims, unless they fail."""
     counts = Counter(
-        ADDED if section.beyond and claim.verdict != "failed" else claim.verdict
+        ADDED if section.beyond and not claim.failed else claim.verdict
         for section in study.sections
         for claim in section.claims
     )
     return counts + Counter({"not checkable": len(study.article.unchecked)})
 
 
-def _with_verdict(studies: Sequence[Study], verdict: str) -> list[tuple[Study, Claim]]:
-    return [(study, claim) for study in studies for claim in study.claims if claim.verdict == verdict]
+def _with_verdict(studies: Sequence[Study], verdict: str) -> list[tuple[Study, int, Claim]]:
+    """Each such claim, with its study and the number of its section."""
+    return [
+        (study, number, claim)
+        for study in studies
+        for number, section in enumerate(study.sections, 1)
+        for claim in section.claims
+        if claim.verdict == verdict
+    ]
 
 
 def _blocks(section: Section) -> Iterator[tuple[str, Any]]:
@@ -153,18 +159,41 @@ def _blocks(section: Section) -> Iterator[tuple[str, Any]]:
 
 def _explained(table: Table) -> list[Claim]:
     """The cells whose verdict needs more words than a cell can hold."""
-    return [
-        claim for claim in table.claims if claim.note or (claim.verdict != "reproduced" and claim.tolerance)
-    ]
+    return [claim for claim in table.claims if claim.note or claim.verdict != "reproduced"]
+
+
+def _as_dict(plot: Any) -> dict[str, Any]:
+    return plot.to_plotly_json() if hasattr(plot, "to_plotly_json") else plot
+
+
+def _height(plot: Any, columns: int) -> int:
+    return _as_dict(plot).get("layout", {}).get("height") or (300 if columns > 2 else 400)
+
+
+def _film_plots(film: Film) -> list[dict[str, Any]]:
+    """Each plot's first frame, with the titles and traces of all its frames under `reels`."""
+    plots = []
+    for place, first in enumerate(next(iter(film.reels.values()))[0]):
+        reels = ([_as_dict(frame[place]) for frame in frames] for frames in film.reels.values())
+        shots = [[[plot.get("layout", {}).get("title"), plot["data"]] for plot in reel] for reel in reels]
+        plots.append(_as_dict(first) | {"reels": shots})
+    return plots
 
 
 def _context(studies: Sequence[Study]) -> dict[str, Any]:
-    notable = {verdict: _with_verdict(studies, verdict) for verdict in HEADINGS}
-    helpers = {"shown": shown, "blocks": _blocks, "explained": _explained, "headings": HEADINGS}
+    ours, alone = all(study.file is None for study in studies), len(studies) == 1
     return {
         "studies": studies,
+        "title": studies[0].article.title if alone else TITLE if ours else "The articles, recomputed",
+        "lesson": LESSON if ours and not alone else "",
+        "outcome": _outcome(studies),
         "coverage": coverage(studies),
-        "notable": notable,
+        "notable": {verdict: _with_verdict(studies, verdict) for verdict in ("failed", *HEADINGS)},
         "verdicts": VERDICTS,
-        **helpers,
+        "headings": HEADINGS,
+        "front_figures": front_figures,
+        "value_text": value_text,
+        "values": _values,
+        "blocks": _blocks,
+        "explained": _explained,
     }

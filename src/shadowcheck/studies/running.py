@@ -1,48 +1,107 @@
-"""Running studies by name."""
+"""Running studies, ours by name and an author's by file."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
-from importlib import import_module
-from traceback import format_exception_only
+from contextlib import suppress
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from traceback import extract_tb, format_exception_only
 
 from threadpoolctl import threadpool_limits
 
-from shadowcheck.errors import InputError, check_name
-from shadowcheck.studies import STUDIES
-from shadowcheck.studies.claims import holds
-from shadowcheck.studies.study import Article, Options, Section, Study
+from shadowcheck.claims import Article, Claim, Options, Section, Study
+from shadowcheck.errors import InputError
+from shadowcheck.studies.study import Target, locate, opened
 
 Listener = Callable[[str, Section], object]
 
+FINISHES = "finishes"
 
-def run_studies(names: Iterable[str], options: Options, *, on_section: Listener | None = None) -> list[Study]:
-    """Recompute several articles, refusing a bad folder of faces before any work."""
-    names = list(names)
+
+def run_study(name: Target, options: Options | None = None, *, on_section: Listener | None = None) -> Study:
+    """Recompute one article. A crash ends the study with a failed claim, and keeps what came before it.
+
+    Parameters
+    ----------
+    name
+        One of `STUDIES`, or the path of a Python file with `ARTICLE` and `sections(options)`.
+    options
+        Passed to `sections`.
+    on_section
+        Called with the study's name and each section as it is finished.
+
+    Examples
+    --------
+    >>> run_study("my_study.py").claims  # doctest: +SKIP
+    """
+    return run_studies([name], options or Options(), on_section=on_section)[0]
+
+
+def run_studies(
+    names: Iterable[Target], options: Options, *, on_section: Listener | None = None
+) -> list[Study]:
+    """As `run_study`, for several. Bad names and a bad folder of faces are refused before any work."""
+    located = [locate(name) for name in names]
+    ours = [name for name, file in located if file is None]
+    if repeated := _repeated(name for name, _ in located):
+        raise InputError(f"Two studies are called {repeated!r}. Rename one's file, or run them apart.")
     if options.faces is not None:
         from shadowcheck.studies.faces import read_faces
 
-        if "linear-reduction" not in names:
+        if "linear-reduction" not in ours:
             raise InputError("--faces is for the linear-reduction study. Name that study, or drop --faces.")
         read_faces(options.faces)
-    return [run_study(name, options, on_section=on_section) for name in names]
+
+    def run(name: str, file: Path | None = None) -> Study:
+        return _run(name, file, options, on_section)
+
+    done = {name: run(name, file) for name, file in located if file}  # in turn: each changes the folder
+    if ours:
+        # Limits reach only libraries that are loaded, and threads that import at once can deadlock.
+        for name in ours:
+            with suppress(Exception), opened(name, None):
+                pass
+        # Side by side, one study's fits keep the workers busy while another's are judged. On matrices this
+        # small, more BLAS threads only spin.
+        with threadpool_limits(1), ThreadPool(len(ours)) as threads:
+            done |= zip(ours, threads.map(run, ours, chunksize=1), strict=True)
+    return [done[name] for name, _ in located]
 
 
-def run_study(name: str, options: Options | None = None, *, on_section: Listener | None = None) -> Study:
-    """Recompute one article. A crash ends the study with a failed claim, and keeps what came before it."""
-    check_name("study", name, STUDIES)
-    article = Article(title=name, summary="")
-    sections = []
+def _run(name: str, file: Path | None, options: Options, on_section: Listener | None) -> Study:
+    article, sections = Article(title=name), []
     try:
-        module = import_module(f"shadowcheck.studies.{name.replace('-', '_')}")
-        article = module.ARTICLE
-        # On matrices this small, more threads only spin, and on a busy machine they triple the time.
-        with threadpool_limits(1):
-            for section in module.sections(options or Options()):
+        with opened(name, file) as (article, make_sections):
+            for section in make_sections(options) or ():
+                if not isinstance(section, Section):
+                    raise InputError(
+                        f"sections must yield each Section, but gave a {type(section).__name__}."
+                    )
                 sections.append(section)
                 if on_section:
                     on_section(name, section)
-    except Exception as error:
-        crash = holds(
-            "finishes", "The study runs to its end.", False, "".join(format_exception_only(error)).strip()
-        )
+    except (Exception, SystemExit) as error:
+        where = _place(error, file)
+        if file and isinstance(error, InputError):
+            raise InputError(f"{where}: {error}") from None
+        reason = "".join(format_exception_only(error)).strip()
+        crash = Claim(FINISHES, "The study runs to its end.", "failed", reason, where=where)
         sections.append(Section("The study stopped", "Its remaining claims were not checked.", [crash]))
-    return Study(name, article, sections)
+    study = Study(name, article, sections, file)
+    if not study.claims:
+        raise InputError(f"{file or name} makes no claim. Put claims or compared tables in its sections.")
+    if repeated := _repeated(claim.id for claim in study.claims):
+        raise InputError(f"{file or name} has two claims with the id {repeated!r}. Give each its own.")
+    return study
+
+
+def _place(error: BaseException, file: Path | None) -> str:
+    """The last line of the author's file that the error passed."""
+    if file is None:
+        return ""
+    frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename == str(file.absolute())]
+    return f"{file}:{frames[-1].lineno}" if frames else str(file)
+
+
+def _repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, uses in Counter(names).items() if uses > 1), None)

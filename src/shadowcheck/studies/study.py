@@ -1,123 +1,65 @@
-"""What a study is made of. Its module has an `ARTICLE` and a generator `sections(options)`."""
+"""Finding a study: one of ours by name, or an author's by its file."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import chdir, contextmanager
+from importlib import import_module
+from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from types import ModuleType
 
-import numpy as np
-from numpy.typing import ArrayLike
+from shadowcheck.claims import Article, Options, Section
+from shadowcheck.errors import InputError, check_name
+from shadowcheck.studies import STUDIES
 
-from shadowcheck.progress import track
-from shadowcheck.studies.claims import Claim, Value, matches, within
-from shadowcheck.studies.figures import Figure, Film
-from shadowcheck.validation import Array
-
-Result = TypeVar("Result")
-
-MAX_WORKERS = 4  # each holds its own copy of scikit-learn in memory
+Target = str | PathLike[str]
+Contents = tuple[Article, Callable[[Options], Iterable[Section]]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """`thorough` runs many seeds instead of a few. `faces` is a folder with one subfolder a person."""
-
-    thorough: bool = False
-    faces: Path | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Article:
-    """An article's `title` in English, its `original` one, and why some statements stay `unchecked`."""
-
-    title: str
-    original: str = ""
-    summary: str
-    unchecked: Mapping[str, str] = field(default_factory=dict)
+def locate(target: Target) -> tuple[str, Path | None]:
+    """A study's name, and its file unless it is one of ours."""
+    file = Path(target)
+    if file.suffix != ".py":
+        if file.is_file() and str(target) not in STUDIES:
+            raise InputError(
+                f"{file} is not a study. Write a .py file that reads its tables with read_table."
+            )
+        check_name("study", str(target), STUDIES)
+        return str(target), None
+    if not file.is_file():
+        raise InputError(f"The study {file} does not exist.")
+    return file.stem, file
 
 
-@dataclass(frozen=True)
-class Table:
-    """Rows of text, numbers and claims. Snapshots leave out a table whose plain numbers are `varying`."""
-
-    caption: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Claim | Value]]
-    _: KW_ONLY
-    varying: bool = False
-
-    @property
-    def claims(self) -> list[Claim]:
-        """The cells that are claims."""
-        return [cell for row in self.rows for cell in row if isinstance(cell, Claim)]
-
-
-Item = Claim | Table | Figure | Film
-
-
-@dataclass(frozen=True)
-class Section:
-    """A titled part of a study. One that goes `beyond` the article is counted apart from it."""
-
-    title: str
-    text: str
-    items: Sequence[Item]
-    _: KW_ONLY
-    beyond: bool = False
-
-    @property
-    def claims(self) -> list[Claim]:
-        """Its claims, those in tables included."""
-        groups = (item.claims if isinstance(item, Table) else [item] for item in self.items)
-        return [entry for group in groups for entry in group if isinstance(entry, Claim)]
+@contextmanager
+def opened(name: str, file: Path | None) -> Iterator[Contents]:
+    """A study's article and sections. A file runs in its own folder, and can import its neighbours."""
+    if file is None:
+        yield _contents(import_module(f"shadowcheck.studies.{name.replace('-', '_')}"))
+        return
+    path, loaded = file.absolute(), set(sys.modules)
+    module = ModuleType("__study__")
+    module.__file__ = str(path)
+    sys.path.insert(0, str(path.parent))
+    try:
+        with chdir(path.parent):
+            # Dataclasses look for their module. Worker processes must not, so that they get functions whole.
+            sys.modules[module.__name__] = module
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            del sys.modules[module.__name__]
+            yield _contents(module)
+    finally:
+        sys.path.remove(str(path.parent))
+        for new in sys.modules.keys() - loaded:  # another study may have neighbours of the same names
+            if Path(getattr(sys.modules[new], "__file__", None) or "").parent == path.parent:
+                del sys.modules[new]
 
 
-@dataclass(frozen=True)
-class Study:
-    """The outcome of checking one article."""
-
-    name: str
-    article: Article
-    sections: Sequence[Section]
-
-    @property
-    def claims(self) -> list[Claim]:
-        """Every claim, in reading order."""
-        return [claim for section in self.sections for claim in section.claims]
-
-
-def compared(
-    id: str,
-    caption: str,
-    heading: str,
-    printed: Mapping[Any, str],
-    columns: Mapping[str, ArrayLike],
-    *,
-    draws: Mapping[str, Array] | None = None,
-) -> Table:
-    """A table of the article with a claim in each cell.
-
-    `printed` gives each row's figures, parted by spaces, and `columns` gives ours under each title.
-    For a column that rests on a seed (but not on the machine), `draws` gives each row's repeats.
-    """
-    rows: list[list[Claim | Value]] = [[str(row)] for row in printed]
-    ours = np.transpose(list(columns.values()))
-    for place, (row, figures) in enumerate(printed.items()):
-        for title, figure, value in zip(columns, figures.split(), ours[place], strict=True):
-            name = re.sub(r"\W+", "-", f"{id} {row} {title}".lower())
-            claim = name, f"{caption}, {heading.lower()} {row}: {title}", figure, value
-            if draws and title in draws:
-                rows[place].append(replace(within(*claim, draws[title][place]), may_be=()))
-            else:
-                rows[place].append(matches(*claim))
-    return Table(caption, [heading, *columns], rows)
-
-
-def spread(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> list[Result]:
-    """`function(*task)` for each task, in worker processes with one thread each so that results repeat."""
-    from joblib import Parallel, cpu_count, delayed, parallel_config
-
-    calls = [delayed(function)(*task) for task in tasks]
-    with parallel_config("loky", n_jobs=min(cpu_count(), MAX_WORKERS), inner_max_num_threads=1):
-        return list(track(Parallel(return_as="generator")(calls), len(calls), "Fitting"))
+def _contents(module: ModuleType) -> Contents:
+    article, sections = getattr(module, "ARTICLE", None), getattr(module, "sections", None)
+    if not isinstance(article, Article) or not callable(sections):
+        raise InputError(
+            "A study must define ARTICLE = Article(title=...) and a function sections(options) that yields "
+            "each Section."
+        )
+    return article, sections

@@ -6,13 +6,12 @@ import numpy as np
 from scipy import linalg
 from sklearn.datasets import load_iris, load_linnerud
 
-from shadowcheck.geometry import random_projection
+from shadowcheck.claims import EXACT, Article, Figure, Options, Section, Table, corrects, equals
 from shadowcheck.linear import cca, lda, pca
-from shadowcheck.studies.claims import EXACT, Value, corrects, equals, holds
-from shadowcheck.studies.figures import Figure, Panel, Points
+from shadowcheck.studies.claims import beats
+from shadowcheck.studies.figures import Plotly, chart, drawing, points
 from shadowcheck.studies.linear_reduction.eigenfaces import digits, face_sections, sheet
-from shadowcheck.studies.linear_reduction.splits import accuracy, beats, training_half
-from shadowcheck.studies.study import Article, Options, Section, Table
+from shadowcheck.studies.linear_reduction.splits import accuracy, training_half
 from shadowcheck.validation import Array
 
 ARTICLE = Article(
@@ -20,7 +19,11 @@ ARTICLE = Article(
     summary="The article surveys three classical methods: principal component analysis (PCA), linear "
     "discriminant analysis (LDA) and canonical correlation analysis (CCA). It ends with their use in face "
     "recognition, as eigenfaces and Fisherfaces.",
+    lesson="A linear method keeps what it is asked to keep: PCA the variance, LDA the classes and CCA what "
+    "two views share. The best axes for one purpose are not the best for another.",
     unchecked={
+        "A few principal scores lose little that recognition needs.": "Neither how few nor how little is "
+        "stated. We check that they do better than as many random directions.",
         "ICA and NMF came from signal processing, and CCA was common in early multimodal work.": "This is "
         "history. ICA and NMF are only named; the laws command tests them as reducers.",
         "Eigenfaces make recognition fast and robust, and serve for expressions too.": "No speed or "
@@ -28,7 +31,6 @@ ARTICLE = Article(
         "OpenCV's contrib module offers eigenfaces and Fisherfaces.": "It describes another library.",
     },
 )
-RIVALS = 1000
 
 
 def sections(options: Options) -> Iterator[Section]:
@@ -42,37 +44,30 @@ def sections(options: Options) -> Iterator[Section]:
     yield from face_sections(options)
 
 
-def _numbered(*columns: Array) -> list[list[Value]]:
+def _numbered(*columns: Array) -> list[list[float | str]]:
     return [[str(axis), *row] for axis, row in enumerate(np.transpose(columns).round(4).tolist(), 1)]
 
 
-def _by_species(title: str, scores: Array, species: Array) -> Panel:
-    return Panel(title, [Points(scores[species == name, :2], str(name)) for name in np.unique(species)])
-
-
-def _directions(X: Array, seed: int = 0) -> Array:
-    """The centred rows along many random directions, one a column."""
-    return (X - X.mean(axis=0)) @ np.random.default_rng(seed).normal(size=(X.shape[1], RIVALS))
+def _by_species(title: str, scores: Array, species: Array) -> Plotly:
+    return drawing(title, [points(scores[species == name, :2], str(name)) for name in np.unique(species)])
 
 
 def _principal(X: Array, species: Array) -> Section:
     full, plane, standard = pca(X), pca(X, 2), pca(X, correlation=True)
-    centred, rng = X - X.mean(axis=0), np.random.default_rng(0)
-    total = (centred**2).sum()
-    shadows = [random_projection(centred, 2, rng=rng) for _ in range(RIVALS)]
-    best_kept = max((shadow**2).sum() for shadow in shadows) / total
-    least_lost = min(np.linalg.lstsq(shadow, centred)[1].sum() for shadow in shadows) / total
+    centred, eigenvalues = X - X.mean(axis=0), np.linalg.eigvalsh(np.cov(X.T))
+    total, most = (centred**2).sum(), eigenvalues[-2:].sum() / eigenvalues.sum()
     kept, lost = (plane.scores**2).sum() / total, ((X - plane.reconstruct(plane.scores)) ** 2).sum() / total
-    panels = [
+    plots = [
         _by_species("Covariance", full.scores, species),
         _by_species("Correlation", standard.scores, species),
     ]
     return Section(
         "Principal component analysis",
-        "The data are Fisher's 150 iris flowers, with four measurements each. PCA's plane competes with "
-        "1,000 random ones. (The article writes N - K for the axes dropped, where it means d - K.)",
+        "The data are Fisher's 150 iris flowers, with four measurements each. No plane can keep more than "
+        "the two largest eigenvalues, which NumPy gives apart from our PCA. (The article writes N - K for "
+        "the axes dropped, where it means d - K.)",
         [
-            Figure("Iris on the first two principal axes of either matrix.", panels, columns=2),
+            Figure("Iris on the first two principal axes of either matrix.", plots, 2),
             Table(
                 "Eigenvalues",
                 ["Axis", "Covariance", "Correlation"],
@@ -84,18 +79,8 @@ def _principal(X: Array, species: Array) -> Section:
                 full.scores @ full.scores.T,
                 centred @ centred.T,
             ),
-            holds(
-                "pca-variance",
-                "The leading axes keep the most variance.",
-                kept >= best_kept,
-                f"{kept:.2%}; the best random plane keeps {best_kept:.2%}",
-            ),
-            holds(
-                "pca-loss",
-                "Dropping the other axes loses the least.",
-                lost <= least_lost,
-                f"{lost:.3%}; the best fit from a random plane loses {least_lost:.3%}",
-            ),
+            equals("pca-variance", "The two leading axes keep the most variance.", kept, most, unit="%"),
+            equals("pca-loss", "Dropping the other axes loses the least.", lost, 1 - most, unit="%"),
             equals(
                 "pca-decorrelates",
                 "The new features are uncorrelated.",
@@ -118,34 +103,37 @@ def _principal(X: Array, species: Array) -> Section:
     )
 
 
-def _fisher_ratios(scores: Array, labels: Array) -> Array:
-    within = sum(
-        scores[labels == label].var(axis=0) * np.mean(labels == label) for label in np.unique(labels)
-    )
-    return scores.var(axis=0) / within - 1
-
-
 def _discriminant(X: Array, species: Array) -> Section:
     model = lda(X, species)
-    ratio, rival = _fisher_ratios(model.scores, species)[0], _fisher_ratios(_directions(X), species).max()
-    angle = float(np.degrees(linalg.subspace_angles(model.axes[:, :1], model.axes[:, 1:])[0]))
     within = np.mean([np.cov(X[species == name].T) for name in model.classes], axis=0)
-    panels = [_by_species("PCA", pca(X).scores, species), _by_species("LDA", model.scores, species)]
+    scatter = within * (len(X) - len(model.classes))
+    between, first = np.cov(X.T) * (len(X) - 1) - scatter, model.axes[:, 0]
+    ratio, highest = (
+        first @ between @ first / (first @ scatter @ first),
+        linalg.eigvalsh(between, scatter)[-1],
+    )
+    angle = float(np.degrees(linalg.subspace_angles(model.axes[:, :1], model.axes[:, 1:])[0]))
+    plots = [_by_species("PCA", pca(X).scores, species), _by_species("LDA", model.scores, species)]
     return Section(
         "Linear discriminant analysis",
         "The Fisher ratio is the scatter between the classes over the scatter within them. The article "
         "describes two classes, which give one axis. To ask about a basis we use all three iris species, "
         "since c classes give at most c - 1 axes.",
         [
-            Figure("LDA uses the labels, and draws each species together.", panels, columns=2),
+            Figure(
+                "Iris by PCA, which keeps the most variance, and by LDA, which draws each species together.",
+                plots,
+                2,
+                place="key",
+            ),
             Table(
                 "LDA's axes", ["Axis", "Fisher ratio", "Share"], _numbered(model.fisher_ratios, model.shares)
             ),
-            holds(
+            equals(
                 "lda-ratio",
-                "LDA's first axis has the highest Fisher ratio.",
-                ratio >= rival,
-                f"{ratio:.2f}; the best of 1,000 random directions has {rival:.2f}",
+                "LDA's first axis has the highest Fisher ratio, which is the scatters' largest eigenvalue.",
+                ratio,
+                highest,
             ),
             corrects(
                 "lda-orthogonal",
@@ -153,6 +141,7 @@ def _discriminant(X: Array, species: Array) -> Section:
                 "Its axes are orthogonal with respect to the within-class scatter, but not at right angles.",
                 [90 - angle > EXACT, np.abs(model.axes.T @ within @ model.axes - np.eye(2)).max() < EXACT],
                 f"iris's two axes meet at {angle:.1f} degrees",
+                rule=f"under 90°, and orthonormal ±{EXACT:g} under that scatter",
             ),
         ],
     )
@@ -176,18 +165,26 @@ def _two_classes(X: Array, labels: Array, seeds: range) -> Section:
         "The classes are the two iris species that overlap. A random half trains, and each other flower "
         "goes to the nearer class mean.",
         [
-            holds(
+            equals(
                 "lda-boundary",
                 "LDA classifies by a linear boundary, that of two Gaussians with a shared covariance.",
-                agrees,
-                f"the same class for {agrees.sum()} of {len(X)} flowers",
+                agrees.sum(),
+                len(X),
+                unit="flowers",
             ),
-            beats("lda-over-pca", "With the labels, LDA finds a better axis than PCA does.", by_lda, by_pca),
+            beats(
+                "lda-over-pca",
+                "With the labels, LDA finds a better axis than PCA does.",
+                by_lda,
+                by_pca,
+                "PCA's",
+            ),
             beats(
                 "lda-over-original",
                 "Classes are told apart better on LDA's axis than in the original space.",
                 by_lda,
                 unreduced,
+                "unreduced",
                 note="Both use the nearer mean. LDA's own boundary is linear in the original space too.",
             ),
         ],
@@ -196,27 +193,26 @@ def _two_classes(X: Array, labels: Array, seeds: range) -> Section:
 
 def _canonical(X: Array, Y: Array) -> Section:
     model = cca(X, Y)
-    rival = np.abs(np.corrcoef(_directions(X).T, _directions(Y, 1).T)[:RIVALS, RIVALS:]).max()
     reached = np.corrcoef(model.x.scores.T, model.y.scores.T)[:3, 3:]
-    panels = [
-        Panel(f"Correlation {value:.4f}", [Points(np.column_stack([x, y]))], "exercises", "body")
+    plots = [
+        chart(f"Correlation {value:.4f}", [points(np.column_stack([x, y]))], "exercises", "body")
         for value, x, y in zip(model.correlations, model.x.scores.T, model.y.scores.T, strict=True)
     ]
     return Section(
         "Canonical correlation analysis",
         "The Linnerud data give two views of 20 men: three exercises and three body measurements.",
         [
-            Figure("The three pairs of canonical axes.", panels),
+            Figure("The three pairs of canonical axes.", plots),
             Table(
                 "Canonical correlations",
                 ["Pair", "Correlation"],
                 _numbered(model.correlations),
             ),
-            holds(
+            equals(
                 "cca-correlation",
-                "CCA finds the most correlated pair of directions.",
-                reached[0, 0] >= rival,
-                f"{reached[0, 0]:.4f}; the best of a million random pairs has {rival:.4f}",
+                "CCA finds the most correlated pair of directions: the cosine of the views' least angle.",
+                reached[0, 0],
+                np.cos(linalg.subspace_angles(X - X.mean(axis=0), Y - Y.mean(axis=0)).min()),
             ),
             equals(
                 "cca-aligns",
@@ -256,12 +252,14 @@ def _two_views(seeds: range) -> Section:
                 "On new data, CCA's first pair correlates more than any pair of the views' own axes.",
                 by_cca,
                 by_pca,
+                "the best such pair",
             ),
             beats(
                 "cca-predicts",
                 "CCA generates one view from the other, explaining variance that the mean picture does not.",
                 gains,
                 0,
+                "the mean picture",
             ),
         ],
     )

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import ndimage
 from sklearn.datasets import load_digits
 
-from shadowcheck.geometry import plane_rotation
+from shadowcheck.claims import EXACT, Figure, Options, Section, Table, equals
+from shadowcheck.geometry import plane_rotation, random_projection
 from shadowcheck.linear import LDA, PCA, lda, pca, procrustes
-from shadowcheck.studies.claims import EXACT, equals, holds
+from shadowcheck.studies.claims import beats
 from shadowcheck.studies.faces import Faces, read_faces
-from shadowcheck.studies.figures import Figure, Image, Panel
-from shadowcheck.studies.linear_reduction.splits import accuracy, beats, training_half
-from shadowcheck.studies.study import Options, Section, Table
+from shadowcheck.studies.figures import image
+from shadowcheck.studies.linear_reduction.splits import accuracy, training_half
 from shadowcheck.validation import Array
 
 MAX_AXES = 30
@@ -33,7 +33,7 @@ def sheet(caption: str, rows: Sequence[Array], shape: tuple[int, ...]) -> Figure
     pictures = np.reshape(rows, (len(rows), -1, *shape)).clip(0, 1)
     framed = np.pad(pictures, [(0, 0), (0, 0), (0, 1), (0, 1)], constant_values=1)
     return Figure(
-        caption, [Panel("", [Image(np.block([list(row) for row in framed])[:-1, :-1].round(2))])], columns=1
+        caption, [image("", np.block([list(row) for row in framed])[:-1, :-1].round(2), grey=True)], 1
     )
 
 
@@ -48,7 +48,7 @@ def face_sections(options: Options) -> Iterator[Section]:
     splits = [training_half(faces.people, seed) for seed in range(30 if options.thorough else 5)]
     yield _bases(faces, source)
     scores = _recognise(faces.pictures, faces.people, splits)
-    yield _recognition(faces.people, scores)
+    yield _recognition(faces, splits, scores)
     yield _alignment(faces, splits, scores)
 
 
@@ -95,11 +95,12 @@ def _bases(faces: Faces, source: str) -> Section:
                 list(np.stack([*rebuilt, rows[examples]], axis=1)),
                 shape,
             ),
-            holds(
+            equals(
                 "faces-reconstruct",
                 "The leading eigenfaces hold the main variation: the error left is the variance dropped.",
-                np.abs(np.array(errors) - [eigen.shares[size:].sum() for size in sizes]) < EXACT,
-                f"{count} of {rows.shape[1]:,} axes leave {errors[-1]:.1%} of the variance",
+                errors,
+                [eigen.shares[size:].sum() for size in sizes],
+                note=f"{count} of {rows.shape[1]:,} axes leave {errors[-1]:.1%} of the variance.",
             ),
             sheet("A walk along each leading eigenface, from -3 to 3 standard deviations.", walks, shape),
             equals(
@@ -118,29 +119,37 @@ def _recognise(pictures: Array, people: Array, splits: list[Array]) -> Array:
     for train in splits:
         eigen, fisher = _fit(rows[train], people[train])
         spaces = [rows, eigen.transform(rows), fisher.transform(eigen.transform(rows))]
-        scores.append(
-            [accuracy(space[train], people[train], space[~train], people[~train]) for space in spaces]
-        )
+        scores.append(_held_out(spaces, people, train))
     return np.transpose(scores)
 
 
-def _recognition(people: Array, scores: Array) -> Section:
-    pixels, eigen, fisher = scores
-    guess = np.bincount(people).max() / len(people)
+def _held_out(spaces: Sequence[Array], people: Array, train: Array) -> list[float]:
+    return [accuracy(space[train], people[train], space[~train], people[~train]) for space in spaces]
+
+
+def _recognition(faces: Faces, splits: list[Array], scores: Array) -> Section:
+    _, eigen, fisher = scores
+    rows, people = faces.pictures.reshape(len(faces.people), -1), faces.people
+    guess, few = np.bincount(people).max() / len(people), min(len(set(people)) - 1, MAX_AXES)
+    results = []
+    for seed, train in enumerate(splits):
+        spaces = pca(rows[train], few).transform(rows), random_projection(rows, few, rng=seed)
+        results.append(_held_out(spaces, people, train))
+    by_pca, by_chance = np.transpose(results)
     return Section(
         "Recognition",
         "The axes are fitted on a random half of each person's pictures. Each of the other pictures is then "
-        "given to the person with the nearest one.",
+        "given to the person with the nearest one. The values are shares of right answers.",
         [
-            beats("eigenfaces-recognise", "Eigenfaces recognise people better than a guess.", eigen, guess),
+            beats("eigenfaces-recognise", "Eigenfaces recognise people.", eigen, guess, "a guess"),
+            beats("fisherfaces-recognise", "Fisherfaces recognise people.", fisher, guess, "a guess"),
             beats(
-                "fisherfaces-recognise", "Fisherfaces recognise people better than a guess.", fisher, guess
-            ),
-            holds(
                 "few-axes-suffice",
-                "A few principal scores recognise about as well as all the pixels (nine tenths as often).",
-                eigen.mean() >= 0.9 * pixels.mean(),
-                f"{eigen.mean():.3f} against {pixels.mean():.3f}",
+                f"The leading principal scores are the ones to keep: {few} of them, as many as LDA gives, "
+                "recognise better than as many random directions.",
+                by_pca,
+                by_chance,
+                "random directions",
             ),
         ],
     )
@@ -167,8 +176,20 @@ def _alignment(faces: Faces, splits: list[Array], original: Array) -> Section:
                 moved.shape[1:],
             ),
             Table("Held-out recognition", ["Pictures", *METHODS], rows),
-            beats("aligning-eigenfaces", "Procrustes alignment helps eigenfaces.", after[1], before[1]),
-            beats("aligning-fisherfaces", "Procrustes alignment helps Fisherfaces.", after[2], before[2]),
+            beats(
+                "aligning-eigenfaces",
+                "Procrustes alignment helps eigenfaces.",
+                after[1],
+                before[1],
+                "unaligned",
+            ),
+            beats(
+                "aligning-fisherfaces",
+                "Procrustes alignment helps Fisherfaces.",
+                after[2],
+                before[2],
+                "unaligned",
+            ),
         ],
     )
 

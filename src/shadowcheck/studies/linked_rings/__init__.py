@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import optimize
 
-from shadowcheck.geometry.rings import linking_number, ring_points
-from shadowcheck.studies.claims import equals, holds
+from shadowcheck.claims import Article, Options, Section, equals, holds
+from shadowcheck.geometry import linking_number, ring_points
 from shadowcheck.studies.linked_rings.clusterers import RINGS, contest_section
 from shadowcheck.studies.linked_rings.fiedler import laplacian_section
 from shadowcheck.studies.linked_rings.sweep import sweep_sections
-from shadowcheck.studies.study import Article, Options, Section
 
 ARTICLE = Article(
     title="Two linked rings that k-means can never separate",
@@ -18,6 +17,8 @@ ARTICLE = Article(
     summary="Two rings are linked like a chain. Clusterers that follow connections separate them, and "
     "k-means, which measures distance from a centre, does not. As noise grows, the first kind fails "
     "suddenly and a Gaussian mixture fades gradually.",
+    lesson="Near is not the same as connected. A method that follows connections finds shapes that no centre "
+    "describes, until noise joins them, and then it fails all at once.",
     unchecked={
         "A person sees two rings in a tenth of a second.": "It is about perception, not about the data.",
         "Connection-based methods collapse the moment the rings touch.": "Touching is not defined. The "
@@ -52,6 +53,7 @@ def _link() -> Section:
                 "No plane separates the rings, even without noise.",
                 plane.status == 2,
                 "a plane exists" if plane.success else "the linear programme is infeasible",
+                rule="no solution",
             ),
         ],
         beyond=True,

@@ -8,12 +8,14 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import kneighbors_graph
 
-from shadowcheck.geometry.rings import linked_rings
-from shadowcheck.studies.claims import Claim, across_seeds, corrects, holds
-from shadowcheck.studies.figures import Figure, Panel, Points
-from shadowcheck.studies.study import Section, compared, spread
+from shadowcheck.claims import Claim, Figure, Section, across_seeds, at_most, corrects, equals, holds
+from shadowcheck.geometry import linked_rings
+from shadowcheck.studies import figures
+from shadowcheck.studies.claims import Printed
+from shadowcheck.studies.workers import in_workers
 from shadowcheck.validation import Array
 
+PRINTED = Printed("linked-rings")
 METHODS = ("k-means", "GMM", "Spectral", "DBSCAN")
 KMEANS, GMM, SPECTRAL, DENSITY = range(4)
 NEIGHBORS = 10
@@ -51,16 +53,18 @@ def ari(labels: Array) -> float:
 
 
 def contest_section(seeds: range) -> Section:
-    labels = np.array(spread(all_labels, [(QUIET, seed) for seed in seeds]))
+    labels = np.array(in_workers(all_labels, [(QUIET, seed) for seed in seeds]))
     points, _ = linked_rings(QUIET)
     scores = np.apply_along_axis(ari, 2, labels)
-    printed = dict(zip(METHODS, ["0.08", "0.89", "1.00", "1.00"], strict=True))
     ordered = (scores[:, KMEANS] < scores[:, GMM]) & (scores[:, GMM] < scores[:, SPECTRAL:].min(axis=1))
     gap = float(np.linalg.norm(points[FIRST].mean(axis=0) - points[~FIRST].mean(axis=0)))
     own_ring = RINGS[kneighbors_graph(points, 1).indices] == RINGS
-    panels = [
-        Panel(name, [Points(points[found == label], f"cluster {label + 1}") for label in np.unique(found)])
-        for name, found in zip(METHODS, labels[0], strict=True)
+    plots = [
+        figures.drawing(
+            f"{name}: ARI {score:.2f}",
+            [figures.points(points[found == label], f"cluster {label + 1}") for label in np.unique(found)],
+        )
+        for name, found, score in zip(METHODS, labels[0], scores[0], strict=True)
     ]
     return Section(
         "Four clusterers",
@@ -68,18 +72,23 @@ def contest_section(seeds: range) -> Section:
         "is 1 when the clusters are the rings and 0 for a guess. The Gaussian mixture (GMM) has full "
         "covariances, spectral clustering uses 10 neighbours, and DBSCAN has eps 0.25 and min_samples 5.",
         [
-            compared("contest", "Agreement with the rings", "Method", printed, {"ARI": scores[0]}),
-            Figure("The clusters that each method finds. Drag to turn them.", panels, columns=2),
+            PRINTED.compared("contest", "Agreement with the rings", scores[0]),
+            Figure(
+                "The clusters that each method finds. k-means cuts through both rings.", plots, 2, place="key"
+            ),
             across_seeds(
                 "ranking", "k-means is last, GMM third, and both connection-based methods lead.", ordered
             ),
-            holds("own-neighbour", "A point's nearest neighbour is on its ring.", own_ring, own_ring.mean()),
+            equals(
+                "own-neighbour", "A point's nearest neighbour is on its ring.", own_ring.mean(), 1, unit="%"
+            ),
             corrects(
                 "centroids",
                 "The two rings have almost the same centroid.",
                 "The centroids are one radius apart. k-means fails because no plane separates linked rings.",
-                abs(gap - 1) < 4 / np.sqrt(400),  # four standard errors
-                gap,
+                abs(gap - 1) < 4 / np.sqrt(400),
+                f"{gap:.3f} radii apart",
+                rule="1 ±0.2 (four standard errors)",
             ),
             *_how_they_miss(points),
         ],
@@ -101,18 +110,23 @@ def _how_they_miss(points: Array) -> list[Claim]:
             "k-means cuts space with a plane, which gives each ring to both clusters.",
             [*(side == kmeans.labels_), *(larger < 1)],
             f"the rings' larger parts are {larger[0]:.1%} and {larger[1]:.1%}",
+            rule="each point on its side of the plane",
             note="The article calls the parts halves; they are nearer two to one, hence an ARI above 0.",
         ),
         holds(
             "gmm-flat",
-            "GMM lays a flat Gaussian in each ring's plane, about as thick as the noise.",
-            [*(thickness < 2 * QUIET), set(normals) == {1, 2}],
-            thickness.max(),
+            "GMM lays a flat Gaussian in each ring's plane, as thick as the noise.",
+            [np.abs(thickness - QUIET) < 4 * QUIET / np.sqrt(800), set(normals) == {1, 2}],
+            f"{thickness.min():.4f} and {thickness.max():.4f} radii thick",
+            rule=f"{QUIET} ±{4 * QUIET / np.sqrt(800):.3f} (four standard errors)",
         ),
-        holds(
+        at_most(
             "gmm-errors",
-            "GMM errs only where the rings' planes cross (within five times the noise).",
-            off_axis < 5 * QUIET,
-            f"{len(off_axis)} points, at most {off_axis.max():.2f} from that line",
+            "GMM errs only near the line where the rings' planes cross.",
+            off_axis,
+            4 * QUIET * np.sqrt(2),
+            reason="four times the noise from each plane",
+            unit="radii",
+            note=f"It misplaces {len(off_axis)} points; the farthest is shown.",
         ),
     ]

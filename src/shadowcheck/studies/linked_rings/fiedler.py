@@ -7,19 +7,20 @@ from scipy import linalg
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 
-from shadowcheck.geometry.rings import graph_laplacian, linked_rings
-from shadowcheck.studies.claims import EXACT, across_seeds, equals, holds, matches
-from shadowcheck.studies.figures import Figure, Panel, Points
+from shadowcheck.claims import Figure, Section, above, across_seeds, equals
+from shadowcheck.geometry import graph_laplacian, linked_rings
+from shadowcheck.studies.figures import chart, drawing, points
 from shadowcheck.studies.linked_rings.clusterers import (
     FIRST,
     NEIGHBORS,
     PERFECT,
+    PRINTED,
     QUIET,
     RINGS,
     make_kmeans,
     spectral_labels,
 )
-from shadowcheck.studies.study import Section, spread
+from shadowcheck.studies.workers import in_workers
 from shadowcheck.validation import Array
 
 LOUD = 0.18
@@ -29,7 +30,8 @@ LOUD = 0.18
 class Graph:
     """A neighbour graph's edges within and between the rings, and its Fiedler vector."""
 
-    inner_edges: int
+    inner_weight: float
+    cross_weight: float
     cross_edges: int
     eigenvalue: float
     fiedler: Array
@@ -45,22 +47,24 @@ def _graph(noise: float, seed: int) -> Graph:
     # Adding a constant lifts the constant eigenvector away, so a double zero leaves no choice to the solver.
     values, vectors = linalg.eigh(laplacian + 1, subset_by_index=(0, 0))
     fiedler = vectors[:, 0] * np.sign(vectors[:, 0] @ RINGS)
-    cross = np.count_nonzero(laplacian[FIRST][:, ~FIRST])
-    return Graph(int(np.count_nonzero(np.triu(laplacian, 1)) - cross), int(cross), float(values[0]), fiedler)
+    cross = -laplacian[FIRST][:, ~FIRST]
+    inner = -np.triu(laplacian, 1).sum() - cross.sum()
+    return Graph(inner, cross.sum(), int(np.count_nonzero(cross)), float(values[0]), fiedler)
 
 
 def laplacian_section(seeds: range) -> Section:
-    quiet, graphs = _graph(QUIET, 0), spread(_graph, [(LOUD, seed) for seed in seeds])
+    quiet, *graphs = in_workers(_graph, [(QUIET, 0), *((LOUD, seed) for seed in seeds)])
     loud, agreement = graphs[0], np.array([graph.agreement for graph in graphs])
     by_steps = make_kmeans().fit_predict(quiet.fiedler[:, None])
     levels = len(np.unique(loud.fiedler.round(6)))
-    panels = []
+    plots = []
     for noise, graph in [(QUIET, quiet), (LOUD, loud)]:
         values = np.column_stack([np.arange(len(RINGS)), graph.fiedler])
-        by_ring = [Points(values[ring == RINGS], f"ring {ring + 1}") for ring in (0, 1)]
-        panels += [
-            Panel(f"Noise {noise}", [Points(linked_rings(noise)[0], colour=graph.fiedler)]),
-            Panel(f"{graph.cross_edges} edges between the rings", by_ring, "point", "Fiedler value"),
+        by_ring = [points(values[ring == RINGS], f"ring {ring + 1}") for ring in (0, 1)]
+        coloured = points(linked_rings(noise)[0], colour=graph.fiedler, key="Fiedler value")
+        plots += [
+            drawing(f"Noise {noise}", [coloured]),
+            chart(f"{graph.cross_edges} edges between the rings", by_ring, "point", "Fiedler value"),
         ]
     return Section(
         "The Laplacian and its Fiedler vector",
@@ -68,30 +72,43 @@ def laplacian_section(seeds: range) -> Section:
         "Laplacian's lowest eigenvector that is orthogonal to the constant one. When the graph is in two "
         "parts, eigenvalue 0 is double, and a solver's second vector may be any mixture of the two.",
         [
-            Figure("The Fiedler vector on the rings, and point by point.", panels, columns=2),
-            matches("quiet-edges", "Edges between the rings at noise 0.05.", "0", quiet.cross_edges),
-            holds(
+            Figure("The Fiedler vector on the rings, and point by point.", plots, 2),
+            PRINTED.matches("quiet-edges", "Edges between the rings at noise 0.05.", quiet.cross_edges),
+            equals(
                 "membership",
-                "With no edge between the rings, the Fiedler vector is the membership table.",
-                [abs(quiet.eigenvalue) < EXACT, np.ptp(quiet.fiedler - RINGS / np.sqrt(200)) < EXACT],
-                f"its sign is right for {quiet.agreement:.1%} of the points",
+                "With no edge between the rings, the Fiedler vector is the membership table, at eigenvalue "
+                "0.",
+                [*quiet.fiedler, quiet.eigenvalue],
+                [*(2 * RINGS - 1) / np.sqrt(len(RINGS)), 0],
             ),
             equals(
                 "three-steps",
                 "Graph, eigenvector and k-means in turn give spectral clustering's answer (ARI 1).",
-                adjusted_rand_score(by_steps, spectral_labels(linked_rings(QUIET)[0])),
+                adjusted_rand_score(by_steps, in_workers(spectral_labels, [linked_rings(QUIET)[:1]])[0]),
                 1,
             ),
-            matches("loud-edges", "Edges between the rings at noise 0.18.", "42", loud.cross_edges),
-            holds(
-                "inner-edges", "Thousands of edges stay inside.", loud.inner_edges >= 2000, loud.inner_edges
+            PRINTED.matches("loud-edges", "Edges between the rings at noise 0.18.", loud.cross_edges),
+            equals(
+                "inner-edges",
+                "Thousands of edges stay inside: of all the weight, only those few edges' crosses.",
+                loud.inner_weight + loud.cross_weight,
+                len(RINGS) * NEIGHBORS / 2,
+                note=f"The edges between the rings weigh {loud.cross_weight:g}.",
             ),
-            matches("eigenvalue", "The second eigenvalue at noise 0.18.", "0.0337", loud.eigenvalue),
-            holds("continuous", "The vector then takes hundreds of values, not two.", levels > 400, levels),
+            PRINTED.matches("eigenvalue", "The second eigenvalue at noise 0.18.", loud.eigenvalue),
+            above(
+                "continuous",
+                "The vector is then no longer a table of two values.",
+                levels,
+                2,
+                reason="one for each ring",
+                unit="values",
+            ),
             across_seeds(
                 "sign-separates",
-                "At noise 0.18 the Fiedler vector's sign still separates the rings (95% of the points).",
+                "At noise 0.18 the Fiedler vector's sign still separates the rings.",
                 agreement >= PERFECT,
+                rule=f"≥ {PERFECT:.0%} of the points",
                 note=f"It places {agreement[0]:.1%} at the article's seed; "
                 f"the median over the seeds is {np.median(agreement):.1%}.",
             ),

@@ -1,18 +1,35 @@
 """How the Mahalanobis distance grows with the dimension, and what that does to an anomaly threshold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations_with_replacement
 
 import numpy as np
-from scipy import linalg, stats
+from scipy import stats
 
-from shadowcheck.linear import mahalanobis, span
-from shadowcheck.studies.claims import EXACT, Claim, Value, across_seeds, corrects, equals, holds, matches
-from shadowcheck.studies.figures import Figure, Image, Panel, curve
-from shadowcheck.studies.mahalanobis.printed import PRINTED_COVARIANCES, PRINTED_DISTANCES
-from shadowcheck.studies.mahalanobis.thresholds import calibrated_threshold, fixed_threshold
-from shadowcheck.studies.study import Article, Options, Section, Table
+from shadowcheck.claims import (
+    EXACT,
+    Article,
+    Figure,
+    Options,
+    Section,
+    Table,
+    across_seeds,
+    below,
+    corrects,
+    equals,
+)
+from shadowcheck.linear import mahalanobis
+from shadowcheck.studies.claims import Printed
+from shadowcheck.studies.figures import chart, curves, image
+from shadowcheck.studies.mahalanobis.sampling import (
+    ROWS,
+    SEED,
+    Draw,
+    covariance_behind,
+    draw_all,
+    whole_sample,
+)
+from shadowcheck.studies.mahalanobis.thresholds import calibrated_threshold, doublings, fixed_threshold
+from shadowcheck.studies.workers import in_workers
 from shadowcheck.validation import Array
 
 ARTICLE = Article(
@@ -21,132 +38,124 @@ ARTICLE = Article(
     summary="The Mahalanobis distance measures how far a point is from the data's mean, in units of the "
     "data's own spread. The article finds that on uniform data it grows with the dimension, and asks what "
     "that means for detecting anomalies.",
+    lesson="An ordinary point lies about √d from the mean in d dimensions, so a threshold that suits a few "
+    "features flags everything when there are many.",
     unchecked={
         "Unsupervised anomaly detection worked on the author's own images.": "Those data are not published.",
     },
 )
 
-SEED, ROWS, PIECE, QUERIES = 42, 100_000, 2_000, 1_000
-DIMS = np.array(list(PRINTED_DISTANCES))
-
-
-@dataclass(frozen=True)
-class Draw:
-    """One dimension's covariance, and the distances of its last queries. The article's query comes first."""
-
-    covariance: Array
-    euclidean: Array
-    distances: Array
+PRINTED = Printed("mahalanobis")
+DIMS = 2 ** np.arange(1, 11)
 
 
 def sections(options: Options) -> Iterator[Section]:
-    stream = np.random.RandomState(SEED)
-    draws = {dim: _draw(stream, dim) for dim in PRINTED_DISTANCES}
-    distances = np.array([draw.distances for draw in draws.values()])
-    euclidean = np.array([draw.euclidean for draw in draws.values()])
-    yield _distances(euclidean, distances)
-    yield _covariances(draws)
+    (draws,) = in_workers(draw_all, [(DIMS,)])
+    distances = np.array([draw.distances for draw in draws])
+    euclidean = np.array([draw.euclidean for draw in draws])
+    yield _distances(draws, euclidean, distances)
+    yield _covariances()
     yield _explanations(draws, euclidean, distances)
     yield fixed_threshold(DIMS, distances)
     yield calibrated_threshold(fits=2000 if options.thorough else 300)
 
 
-def _draw(stream: np.random.RandomState, dim: int) -> Draw:
-    """The article's loop draws a row of data and a query in turn. Only running sums are kept of it."""
-    total, products = np.zeros(dim), np.zeros((dim, dim))
-    for _ in range(ROWS // PIECE):
-        piece = stream.random_sample((PIECE, 2, dim))
-        rows = piece[:, 0] - 0.5  # near the mean, so that the sums below do not cancel
-        total += rows.sum(axis=0)
-        products += rows.T @ rows
-    covariance = (products - np.outer(total, total) / ROWS) / (ROWS - 1)
-    offsets = piece[::-1, 1][:QUERIES] - 0.5 - total / ROWS
-    whitened = linalg.solve_triangular(np.linalg.cholesky(covariance), offsets.T, lower=True)
-    return Draw(covariance, np.linalg.norm(offsets, axis=1), np.linalg.norm(whitened, axis=0))
-
-
-def _distances(euclidean: Array, distances: Array) -> Section:
-    kinds = {"Euclidean": euclidean[:, 0], "Mahalanobis": distances[:, 0]}
-    rows: list[list[Claim | Value]] = [[str(dim)] for dim in PRINTED_DISTANCES]
-    for column, (kind, values) in enumerate(kinds.items()):
-        for row, (dim, printed), value in zip(rows, PRINTED_DISTANCES.items(), values, strict=True):
-            statement = f"The query's {kind} distance in {dim} dimensions."
-            row.append(matches(f"{kind.lower()}-{dim}", statement, printed[column], value, tolerance=EXACT))
-    lines = [curve(DIMS, values, kind) for kind, values in kinds.items()]
-    lines.append(curve(DIMS, np.sqrt(DIMS), "square root of d", dashed=True))
+def _distances(draws: list[Draw], euclidean: Array, distances: Array) -> Section:
+    ours = np.column_stack([euclidean[:, 0], distances[:, 0]])
+    lines = curves(DIMS, {"Euclidean": ours[:, 0], "Mahalanobis": ours[:, 1], "√d": np.sqrt(DIMS)})
+    axes = {"xaxis": doublings(DIMS), "yaxis": doublings(2.0 ** np.arange(-1, 6))}
     contrast = distances.std(axis=1) / distances.mean(axis=1)
+    stream = np.random.RandomState(SEED)
+    direct = [mahalanobis(*whole_sample(stream, dim)).distances for dim in DIMS[:4]]
     return Section(
         "Distance against dimension",
         "For each dimension d, 100,000 points are drawn uniformly from the unit cube, and one more point is "
         "the query. Its distance is measured from their mean. We follow the article's random stream (seed "
-        "42), and also keep the 999 queries that its loop draws just before the last.",
+        "42), and also keep the 999 queries that its loop draws just before the last. The largest sample "
+        "would take 800 MB, so linear.mahalanobis is given 2d rows with the same mean and covariance.",
         [
-            Table("The query's distance from the mean", ["d", *kinds], rows),
+            PRINTED.compared("distance", "The query's distance from the mean", ours, tolerance=EXACT),
             Figure(
                 "Both distances grow as the square root of the dimension.",
-                [Panel("", lines, "dimension d", "distance", log_x=True, log_y=True)],
-                columns=1,
+                [chart("", lines, "dimension d", "distance", **axes)],
+                1,
+            ),
+            equals(
+                "identity",
+                "With identity covariance, the Mahalanobis distance is the Euclidean one.",
+                euclidean,
+                [draw.norms for draw in draws],
+            ),
+            equals(
+                "stand-in",
+                "Up to d = 16, those 2d rows give every query the distance that the whole sample gives it.",
+                distances[:4],
+                direct,
             ),
             across_seeds(
                 "grows",
                 "The Mahalanobis distance grows at every doubling of the dimension.",
-                (np.diff(distances, axis=0) > 0).all(axis=0),
+                np.diff(distances, axis=0).T > 0,
                 note="The others are other queries. Chance matters only in the lowest dimensions.",
             ),
-            holds(
+            below(
                 "curse",
                 "It suffers the curse of dimensionality: at every doubling, distances become more alike.",
-                np.diff(contrast) < 0,
-                f"deviation over mean falls from {contrast[0]:.3f} to {contrast[-1]:.3f}",
+                contrast[1:] / contrast[:-1],
+                1,
+                note=f"Their deviation over their mean falls from {contrast[0]:.3f} to {contrast[-1]:.3f}. "
+                "The greatest ratio of one to the last is shown.",
             ),
         ],
     )
 
 
-def _covariances(draws: dict[int, Draw]) -> Section:
-    matrices = {dim: _draw(np.random.RandomState(SEED), dim).covariance for dim in PRINTED_COVARIANCES}
-    tables = []
-    for dim, printed in PRINTED_COVARIANCES.items():
-        rows: list[list[Claim | Value]] = []
-        for (i, j), figure in zip(combinations_with_replacement(range(dim), 2), printed.split(), strict=True):
-            statement = f"The covariance of columns {i + 1} and {j + 1} in {dim} dimensions."
-            claim = matches(f"covariance-{dim}-{i + 1}-{j + 1}", statement, figure, matrices[dim][i, j])
-            rows.append([str(i + 1), str(j + 1), claim])
-        tables.append(Table(f"The covariance matrix for d = {dim}", ["Row", "Column", "Covariance"], rows))
-    largest = max(np.abs(np.triu(draw.covariance, 1)).max() for draw in draws.values())
-    variance = max(draw.covariance.diagonal().max() for draw in draws.values())
-    panels = [Panel(f"d = {dim}", [Image(matrix, heat=True)]) for dim, matrix in matrices.items()]
+def _covariances() -> Section:
+    matrices = {dim: covariance_behind(whole_sample(np.random.RandomState(SEED), dim)[0]) for dim in (2, 8)}
+    tables = [
+        PRINTED.compared(f"covariance-{dim}", f"The covariance matrix for d = {dim}", matrix)
+        for dim, matrix in matrices.items()
+    ]
     return Section(
         "The covariance matrices",
         "The article prints two of them, each from a run of that dimension alone with seed 42. So its matrix "
-        "for d = 8 is not the one behind its distances. Each pair of columns is listed once.",
+        "for d = 8 is not the one behind its distances. Ours are recovered from the distances that "
+        "linear.mahalanobis gives for the whole sample. Each pair of features is listed once.",
         [
-            Figure("Each matrix is close to the identity divided by 12.", panels, columns=2),
-            *tables,
-            holds(
-                "small-variances", "Every variance is under 1 (the largest is shown).", variance < 1, variance
+            Figure(
+                "Each matrix is close to the identity divided by 12.",
+                [image(f"d = {dim}", matrix) for dim, matrix in matrices.items()],
+                2,
             ),
-            holds(
+            *tables,
+            below(
+                "small-variances",
+                "Every variance in them is under 1.",
+                np.concatenate([matrix.diagonal() for matrix in matrices.values()]),
+                1,
+            ),
+            below(
                 "small-covariances",
-                "Every other entry is near 0 (within six standard errors; the largest is shown).",
-                largest < 6 / 12 / np.sqrt(ROWS),
-                largest,
+                "Every other entry is near 0.",
+                [np.abs(np.triu(matrix, 1)).max() for matrix in matrices.values()],
+                4 / 12 / np.sqrt(ROWS),
+                reason="four standard errors",
             ),
         ],
     )
 
 
-def _explanations(draws: dict[int, Draw], euclidean: Array, distances: Array) -> Section:
-    variances = np.concatenate([draw.covariance.diagonal() for draw in draws.values()])
+def _explanations(draws: list[Draw], euclidean: Array, distances: Array) -> Section:
+    variances = np.concatenate([draw.variances for draw in draws])
     squares = distances**2 / DIMS[:, None]
     # A fresh query meets an estimated covariance, which adds a factor of n / (n - d) to first order.
     excess = squares.mean(axis=1) - ROWS / (ROWS - DIMS)
-    table = np.column_stack([squares.mean(axis=1), (distances / euclidean).mean(axis=1)]).round(3).tolist()
+    table = np.column_stack([squares.mean(axis=1), (distances / euclidean).mean(axis=1)]).tolist()
     points = np.random.default_rng(0).random((1000, 8))
-    plain, white = mahalanobis(points).distances, span(points).whitened
     mixed = points + points.sum(axis=1, keepdims=True)
-    correlated = mahalanobis(mixed).distances
-    flattened = mahalanobis(np.tile(points[:, :4], 2)).distances
+    plain, correlated, flattened = (
+        mahalanobis(X).distances for X in (points, mixed, np.tile(points[:, :4], 2))
+    )
     return Section(
         "Why it grows",
         "A sample's own mean squared Mahalanobis distance is its rank times (n - 1) / n, whatever its "
@@ -156,13 +165,7 @@ def _explanations(draws: dict[int, Draw], euclidean: Array, distances: Array) ->
             Table(
                 "Means over 1,000 queries",
                 ["d", "Squared distance over d", "Mahalanobis over Euclidean"],
-                [[str(dim), *row] for dim, row in zip(draws, table, strict=True)],
-            ),
-            equals(
-                "identity",
-                "With identity covariance, the Mahalanobis distance is the Euclidean one.",
-                mahalanobis(white).distances,
-                np.linalg.norm(white, axis=1),
+                [[str(dim), *row] for dim, row in zip(DIMS, table, strict=True)],
             ),
             corrects(
                 "variances-shrink",
@@ -170,18 +173,21 @@ def _explanations(draws: dict[int, Draw], euclidean: Array, distances: Array) ->
                 "The variances are 1/12 in every dimension. The distance grows because each direction adds "
                 "1 to its mean square.",
                 [
-                    *(np.abs(variances - 1 / 12) < 6 / np.sqrt(180 * ROWS)),  # six standard errors
-                    *(np.abs(excess) < 4 * stats.sem(squares, axis=1)),
+                    np.abs(variances - 1 / 12) < 6 / np.sqrt(180 * ROWS),
+                    np.abs(excess) < 4 * stats.sem(squares, axis=1),
                 ],
                 f"{len(variances):,} variances, all from {variances.min():.4f} to {variances.max():.4f}",
+                rule="each variance within six standard errors of 1/12, and each mean square within four of "
+                "d",
             ),
             corrects(
                 "correlation-shrinks",
                 "Correlated features might give a smaller distance.",
                 "No invertible mixing of the features changes the distance; only a lower rank reduces it.",
-                [np.abs(correlated - plain).max() < EXACT, np.all(flattened < plain)],
+                [np.abs(correlated - plain) < EXACT, flattened < plain],
                 f"mean square {np.mean(plain**2):.3f} as drawn, {np.mean(correlated**2):.3f} "
                 f"at correlation {np.corrcoef(mixed.T)[0, 1]:.2f}, {np.mean(flattened**2):.3f} at rank 4",
+                rule=f"every distance the same ±{EXACT:g} when mixed, and smaller at rank 4",
             ),
         ],
     )

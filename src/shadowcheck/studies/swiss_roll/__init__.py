@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shadowcheck.studies.study import Article, Options, Section
+from shadowcheck.claims import Article, Options, Section
 from shadowcheck.studies.swiss_roll import detours, maps, sweep, trials
 
 ARTICLE = Article(
@@ -11,8 +11,11 @@ ARTICLE = Article(
     summary="A swiss roll is a flat sheet wound into a spiral, and Isomap, LLE and t-SNE try to lay it flat "
     "again. The article cuts a round hole in the sheet. Its score hardly moves while the maps change a "
     "great deal, so one number cannot vouch for a map.",
+    lesson="A score watches one thing. It can stay at 0.99 while the map bends, or its hole is pulled shut.",
     unchecked={
-        "The same lesson applies to the Datasaurus and to business dashboards.": "An analogy, not a result."
+        "t-SNE's scores, to three decimals.": "Rounding decides them: in eight other row orders of the same "
+        "points, the score with the large hole ran from 0.827 to 0.831, and in the given order it was 0.818.",
+        "The same lesson applies to the Datasaurus and to business dashboards.": "An analogy, not a result.",
     },
 )
 
@@ -21,7 +24,7 @@ def sections(options: Options) -> Iterator[Section]:
     """The article's experiments, each repeated at other seeds, and then what the audit finds."""
     seeds = range(24 if options.thorough else 5)
     yield maps.the_roll()
-    runs = trials.run_trials(seeds)
+    runs = trials.Trials(len(seeds) - 1, options.thorough)
     yield maps.scores(runs)
     yield maps.shapes(runs)
     yield detours.detours(seeds)

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from shadowcheck.claims import Figure, Item, Section, across_seeds, at_least
 from shadowcheck.geometry import Roll, graph_paths, path_round_disc
-from shadowcheck.studies.claims import across_seeds, holds, matches
-from shadowcheck.studies.figures import Figure, Line, Panel, Points
-from shadowcheck.studies.study import Item, Section
-from shadowcheck.studies.swiss_roll.trials import samples
+from shadowcheck.studies.figures import drawing, line, points
+from shadowcheck.studies.swiss_roll.trials import PRINTED, samples
 from shadowcheck.validation import Array
 
 
@@ -23,36 +22,42 @@ def detours(seeds: Sequence[int]) -> Section:
     # Rows: no hole and the large one. Columns: across the hole, on one side of it, end to end.
     medians = np.array([[_medians(roll[radius]) for radius in (0, 8)] for roll in rolls])
     added = medians[:, 1] - medians[:, 0]
-    panels = []
+    plots = []
     for title, roll, (ratio, rows) in zip(["No hole", "Radius 8"], [whole, holed], crossings, strict=True):
         lines = [
-            Line(roll.sheet[rows], "shortest path"),
-            Line(roll.sheet[rows[[0, -1]]], "straight line", dashed=True),
+            line(roll.sheet[rows], "shortest path"),
+            line(roll.sheet[rows[[0, -1]]], "straight line", dash="dot"),
         ]
-        panels.append(Panel(f"{title}: {ratio:.2f} times the straight line", [Points(roll.sheet), *lines]))
+        plots.append(drawing(f"{title}: {ratio:.2f} times the straight line", [points(roll.sheet), *lines]))
     items: list[Item] = [
-        Figure("The shortest path between two points on either side of the hole.", panels, 1),
-        matches("detour-none", "Detour of that pair with no hole", "1.04", straight),
-        matches("detour-hole", "Its detour round the large hole", "1.23", curved),
-        holds(
+        Figure("The shortest path between two points on either side of the hole.", plots, 1),
+        PRINTED.matches("detour-none", "Detour of that pair with no hole", straight),
+        PRINTED.matches("detour-hole", "Its detour round the large hole", curved),
+        at_least(
             "detour-rim",
-            "The path goes round: it is no shorter than the best way past the disc.",
-            curved >= shortest > 1,
+            "The path goes round the hole.",
+            curved,
             shortest,
+            reason="the best way past the disc",
         ),
-        matches(
+        PRINTED.matches(
             "detour-median",
             "Median detour of 1,200 pairs across the hole",
-            "1.10",
             np.median(across),
             note=f"With no hole the median is {medians[0, 0, 0]:.3f}.",
         ),
-        matches("detour-greatest", "Their greatest detour", "1.43", across.max()),
-        across_seeds("detour-real", "The hole lengthens the paths that cross it.", added[:, 0] > 0),
+        PRINTED.matches("detour-greatest", "Their greatest detour", across.max()),
+        across_seeds(
+            "detour-real",
+            "The hole lengthens the paths that cross it.",
+            added[:, 0] > 0,
+            rule="a greater median",
+        ),
         across_seeds(
             "detour-local",
-            "The distortion is local: paths on one side, or from end to end, gain less than half as much.",
+            "The distortion is local: paths on one side, or from end to end, gain little.",
             added[:, 1:].max(axis=1) < added[:, 0] / 2,
+            rule="under half the gain across, as one fixed detour gives a path over twice as long",
             note="The median detour gains {:.3f} across, {:.3f} on one side and {:.3f} end to end.".format(
                 *added[0]
             ),

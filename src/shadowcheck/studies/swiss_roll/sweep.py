@@ -1,89 +1,104 @@
 """The hole grows in 19 steps."""
 
-from collections.abc import Sequence
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
+from sklearn.neighbors import NearestNeighbors
 
+from shadowcheck.claims import Figure, Film, Section, above, across_seeds
 from shadowcheck.geometry import Roll, swiss_roll
 from shadowcheck.linear import procrustes
-from shadowcheck.measures import as_space, nearest
-from shadowcheck.studies.claims import across_seeds, holds, matches
-from shadowcheck.studies.figures import Figure, Film, Panel, curve
-from shadowcheck.studies.study import Item, Section, spread
-from shadowcheck.studies.swiss_roll.maps import STEADY, drawing
-from shadowcheck.studies.swiss_roll.trials import embed, score
-from shadowcheck.validation import Array
+from shadowcheck.studies.figures import chart, curves, points
+from shadowcheck.studies.swiss_roll.maps import GREATEST, LEAST, STEADY, coloured
+from shadowcheck.studies.swiss_roll.trials import PRINTED, Trial, embed
+from shadowcheck.studies.workers import in_workers
 
 RADII = np.arange(19) / 2
 METHODS = ("Isomap", "LLE")
 
 
-def growing_hole(seeds: Sequence[int]) -> Section:
-    """Isomap's and LLE's scores at every radius and seed, and the maps at the article's seed."""
-    steps = spread(_step, product(seeds, RADII))
-    scores = np.reshape(
-        [[score(picture, roll.angle) for picture in maps] for roll, maps in steps],
-        (len(seeds), len(RADII), 2),
-    )
+def growing_hole(seeds: range) -> Section:
+    """Isomap's and LLE's maps at every radius, and whether their scores stay as steady at other seeds."""
+    steps = in_workers(_step, product([0], RADII))
+    scores = np.array([[trial.score for trial in step] for step in steps])
+    lapses = in_workers(_first_lapse, zip(seeds[1:]))
+    found = [lapse for lapse in lapses if lapse]
     frames = [
-        [drawing("True sheet", roll, roll.sheet)]
+        [coloured("True sheet", step[0].roll, step[0].roll.sheet)]
         + [
-            drawing(f"{method}: {value:.3f}", roll, picture)
-            for method, picture, value in zip(METHODS, maps, values, strict=True)
+            coloured(f"{name}: {trial.score:.3f}", trial.roll, trial.map)
+            for name, trial in zip(METHODS, step, strict=True)
         ]
-        for (roll, maps), values in zip(steps, scores[0], strict=False)
+        for step in steps
     ]
-    # How far each LLE map is from the true sheet's shape.
-    errors = [procrustes(maps[1], roll.sheet).disparity for roll, maps in steps[: len(RADII)]]
-    dropped, jumps = scores[..., 0].ravel() < STEADY, np.array([_jumps(roll) for roll, _ in steps])
-    panels = [
-        Panel(
-            method,
-            [
-                curve(RADII, run, dashed=True) if seed else curve(RADII, run, "article's seed")
-                for seed, run in enumerate(scores[:5, :, place])
-            ],
-            "radius",
-            "score",
-        )
-        for place, method in enumerate(METHODS)
-    ]
-    items: list[Item] = [
-        Film("Move the slider to grow the hole.", [f"radius {radius:g}" for radius in RADII], {"": frames}),
-        matches("sweep-least", "The lowest score in the sweep", "0.986", scores[0].min()),
-        matches("sweep-greatest", "The highest score in the sweep", "0.995", scores[0].max()),
-        across_seeds(
-            "sweep-steady",
-            "At all 19 radii both scores stay between 0.986 and 0.995.",
-            ((scores >= STEADY) & (scores <= 0.9955)).all(axis=(1, 2)),
-            note=f"The lowest score at any seed is {scores.min():.2f}. Isomap drops in {dropped.sum()} of "
-            f"{dropped.size} samples, and {(dropped & jumps).sum()} of those have such an edge; "
-            f"so do {(jumps & ~dropped).sum()} of the rest.",
-        ),
-        holds(
-            "sweep-shapes",
-            "LLE's shape keeps changing: its misfit to the true sheet varies ten times more than its score.",
-            np.ptp(errors) > 10 * np.ptp(scores[0, :, 1]),
-            f"{min(errors):.2f} to {max(errors):.2f}",
-        ),
-        Figure("The same sweep at four other seeds (dashed).", panels, 2),
-    ]
-    text = (
+    isomap, lle = np.median([list(map(_change, *pair)) for pair in pairwise(steps)], axis=0)
+    traces = curves(RADII, dict(zip(METHODS, scores.T, strict=True)))
+    if found:
+        traces.append(points([lapse[:2] for lapse in found], "a lapse at another seed"))
+    return Section(
+        "A growing hole",
         "The radius runs from 0 to 9, with 1,200 points. In so thin a sample a neighbour can lie on the "
-        "next layer of the roll, and one such edge is a short cut that spoils the map."
+        "next layer of the roll, and one such edge is a short cut that spoils the map. At the other seeds, "
+        "the sweep starts with such samples and stops at the first score out of range.",
+        [
+            Film(
+                "Move the slider to grow the hole.", [f"radius {radius:g}" for radius in RADII], {"": frames}
+            ),
+            PRINTED.matches("sweep-least", "The lowest score in the sweep", scores.min()),
+            PRINTED.matches("sweep-greatest", "The highest score in the sweep", scores.max()),
+            across_seeds(
+                "sweep-steady",
+                "At all 19 radii both scores stay in that range.",
+                [all(map(_is_steady, scores.flat)), *(not lapse for lapse in lapses)],
+                rule=f"{LEAST.text} to {GREATEST.text}",
+                note=f"In {sum(lapse[2] for lapse in found)} of the {len(found)} lapses, the sample has a "
+                "short cut.",
+            ),
+            above(
+                "sweep-shapes",
+                "LLE's shape keeps changing from one radius to the next, more than Isomap's.",
+                lle,
+                isomap,
+                reason="Isomap's",
+                note="The change is the median Procrustes disparity of successive maps, on the points they "
+                "share.",
+            ),
+            Figure("The scores at the article's seed.", [chart("", traces, "radius", "score")], 1),
+        ],
     )
-    return Section("A growing hole", text, items)
 
 
-def _jumps(roll: Roll) -> bool:
+def _sample(seed: int, radius: float) -> Roll:
+    return swiss_roll(seed=seed).punched(radius, 1200, rng=seed)
+
+
+def _step(seed: int, radius: float) -> list[Trial]:
+    roll = _sample(seed, radius)
+    maps = [embed(method, roll.points, seed) for method in METHODS]
+    # An axis's sign is arbitrary. Matching it to the sheet keeps the film from flipping.
+    return [Trial(roll, each * np.sign((each * (roll.sheet - roll.centre)).sum(axis=0))) for each in maps]
+
+
+def _first_lapse(seed: int) -> tuple[float, float, bool] | None:
+    """A radius with a score out of range, that score, and whether the sample has a short cut."""
+    cut = {radius: _has_short_cut(_sample(seed, radius)) for radius in RADII}
+    for radius in sorted(RADII, key=lambda radius: not cut[radius]):
+        for trial in _step(seed, radius):
+            if not _is_steady(trial.score):
+                return radius, trial.score, cut[radius]
+    return None
+
+
+def _is_steady(score: float) -> bool:
+    return STEADY[0] <= score <= STEADY[1]
+
+
+def _has_short_cut(roll: Roll) -> bool:
     """Whether some point has one of its 10 neighbours over half a turn away."""
-    neighbours, _ = nearest(as_space(roll.points), 10)
+    neighbours = NearestNeighbors(n_neighbors=10).fit(roll.points).kneighbors(return_distance=False)
     return bool(np.abs(roll.angle[neighbours] - roll.angle[:, None]).max() > np.pi)
 
 
-def _step(seed: int, radius: float) -> tuple[Roll, list[Array]]:
-    roll = swiss_roll(seed=seed).punched(radius, 1200, rng=seed)
-    maps = [embed(method, roll.points, seed) for method in METHODS]
-    # An axis's sign is arbitrary. Matching it to the sheet keeps the film from flipping.
-    return roll, [picture * np.sign((picture * (roll.sheet - roll.centre)).sum(axis=0)) for picture in maps]
+def _change(before: Trial, after: Trial) -> float:
+    _, old, new = np.intersect1d(before.roll.angle, after.roll.angle, return_indices=True)
+    return procrustes(before.map[old], after.map[new]).disparity

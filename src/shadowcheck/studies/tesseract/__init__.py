@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shadowcheck.studies.study import Article, Options, Section
+from shadowcheck.claims import Article, Options, Section
 from shadowcheck.studies.tesseract import dimensions, reducers, shadows, turning
 
 ARTICLE = Article(
@@ -10,7 +10,11 @@ ARTICLE = Article(
     summary="A tesseract is a cube in four dimensions. All its edges are equal and meet at right angles, so "
     "any unevenness in a picture of it comes from the projection. The article measures that distortion for "
     "two 3-D shadows, four 2-D maps, cubes of up to nine dimensions, and rotations.",
+    lesson="Every shadow distorts, and the tidiest picture can be the least faithful. Where all directions "
+    "vary alike, PCA picks its axes by accident and does not say so.",
     unchecked={
+        "PCA's correlation is lowest at d = 4 and recovers at 5 and 6.": "Rounding picks the plane in each "
+        "dimension, so that very curve cannot be repeated. That luck can make such a dip is checked.",
         "t-SNE's Spearman correlation dips to 0.409 in the sweep over dimensions.": "The sweep's t-SNE "
         "settings are not given, and the table before it has another figure for the same tesseract.",
         "Stress grows more slowly in high dimensions because there is less to preserve.": "Both trends are "

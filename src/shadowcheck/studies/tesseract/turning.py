@@ -1,15 +1,14 @@
 """How the shadow of a turning tesseract stretches."""
 
 from collections.abc import Iterable
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
 from shadowcheck import geometry
-from shadowcheck.studies.claims import EXACT, equals, holds, matches
-from shadowcheck.studies.figures import Figure, Film, Panel, curve
-from shadowcheck.studies.study import Item, Section, compared
-from shadowcheck.studies.tesseract.shadows import ALONG, EDGES, VERTICES, drawing
+from shadowcheck.claims import EXACT, Figure, Film, Item, Section, at_least, at_most, equals
+from shadowcheck.studies.figures import Plotly, chart, curves
+from shadowcheck.studies.tesseract.shadows import ALONG, EDGES, PRINTED, VERTICES, wireframe
 from shadowcheck.validation import Array
 
 DEGREES = np.arange(361)
@@ -30,28 +29,16 @@ def six_planes() -> Section:
         for plane in geometry.PLANES
     }
     totals = [turn.sum(axis=(1, 2)) for turn in lengths.values()]
-    printed = dict.fromkeys(STILL, "0.000 48.000 48.000") | dict.fromkeys(STRETCHING, "2.000 48.000 54.627")
-    columns = {
-        "Most that an edge changes": [np.ptp(turn, axis=0).max() for turn in lengths.values()],
-        "Least total length": np.min(totals, axis=1),
-        "Greatest total length": np.max(totals, axis=1),
-    }
-    wx = lengths["wx"]
-    panels = [
-        Panel(
-            f"Turning in {plane}",
-            [curve(DEGREES, lengths[plane][:, i, 0], f"along {axis}") for i, axis in enumerate(ALONG)],
-            "angle in degrees",
-            "edge length",
-        )
-        for plane in ("xy", "wx")
-    ]
+    changes = [np.ptp(turn, axis=0).max() for turn in lengths.values()]
+    table = np.column_stack([changes, np.min(totals, axis=1), np.max(totals, axis=1)])
+    wx, plots = lengths["wx"], []
+    for plane in ("xy", "wx"):
+        series = {f"along {axis}": lengths[plane][:, place, 0] for place, axis in enumerate(ALONG)}
+        plots.append(chart(f"Turning in {plane}", curves(DEGREES, series), "angle in degrees", "edge length"))
     items: list[Item] = [
         _film(),
-        compared("turn", "Edge lengths over a full turn", "Plane", printed, columns),
-        matches(
-            "planes", "The number of coordinate planes to turn in", "6", len(list(combinations(ALONG, 2)))
-        ),
+        PRINTED.compared("turn", "Edge lengths over a full turn", table),
+        PRINTED.matches("planes", "The number of coordinate planes to turn in", len(geometry.PLANES)),
         equals(
             "rigid",
             "Turning without w changes no edge of the shadow.",
@@ -65,7 +52,7 @@ def six_planes() -> Section:
             2 * np.abs(np.cos(ANGLES)),
         ),
         equals("sine", "Those along w have length 2|sin θ|.", wx[:, 3].T, 2 * np.abs(np.sin(ANGLES))),
-        matches("root-two", "Edges of length √2 at 45°", "16", np.isclose(wx[45], np.sqrt(2)).sum()),
+        PRINTED.matches("root-two", "Edges of length √2 at 45°", np.isclose(wx[45], np.sqrt(2)).sum()),
         equals("greatest-total", "The greatest total is 32 + 16√2.", np.max(totals), 32 + 16 * np.sqrt(2)),
         equals(
             "swap",
@@ -73,7 +60,7 @@ def six_planes() -> Section:
             _reach(np.pi),
             _reach(0)[::-1],
         ),
-        Figure("Only a turn that involves w stretches the parallel shadow.", panels, 2),
+        Figure("Only a turn that involves w stretches the parallel shadow.", plots, 2),
     ]
     text = (
         "In four dimensions, with axes x, y, z and w, a body turns in a plane rather than about an axis. "
@@ -89,11 +76,11 @@ def _reach(angle: float) -> Array:
 
 
 def _film() -> Film:
-    def frame(rotation: Array) -> list[Panel]:
+    def frame(rotation: Array) -> list[Plotly]:
         turned = VERTICES @ rotation.T
         return [
-            drawing("Perspective", geometry.perspective_projection(turned)),
-            drawing("Parallel", geometry.parallel_projection(turned)),
+            wireframe("Perspective", geometry.perspective_projection(turned), reach=2.7),
+            wireframe("Parallel", geometry.parallel_projection(turned), reach=2),
         ]
 
     angles = ANGLES[:-1:5]
@@ -103,10 +90,10 @@ def _film() -> Film:
     }
     reels["wx and yz"] = [frame(geometry.double_rotation(angle, angle)) for angle in angles]
     caption = (
-        "Press Play, choose a plane, and drag a picture to look from another side. The tesseract itself "
-        "never changes shape."
+        "Two shadows of a cube in four dimensions. All its edges are equal and meet at right angles, and it "
+        "never changes shape as it turns: every stretch that you see is the projection's."
     )
-    return Film(caption, [f"{degree}°" for degree in DEGREES[:-1:5]], reels, "Plane")
+    return Film(caption, [f"{degree}°" for degree in DEGREES[:-1:5]], reels, "Plane", place="opening")
 
 
 def _poses() -> list[Array]:
@@ -132,12 +119,8 @@ def double_rotations() -> Section:
         equals(
             "sum-of-squares", "In any pose the squared lengths sum to 96.", (lengths**2).sum(axis=(1, 2)), 96
         ),
-        holds(
-            "total-bounds",
-            "In any pose the total length lies between 48 and 32√3.",
-            (totals > 48 - EXACT) & (totals < 32 * np.sqrt(3) + EXACT),
-            f"{totals.min():.2f} to {totals.max():.2f}",
-        ).varying("reproduced"),
+        at_least("total-least", "In any pose the total length is at least 48.", totals, 48 - EXACT),
+        at_most("total-most", "It is at most 32√3.", totals, 32 * np.sqrt(3) + EXACT),
         equals(
             "corner-first",
             "The upper bound is reached by looking along a diagonal.",

@@ -1,0 +1,105 @@
+"""A statement, the evidence on it, and a verdict."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from math import floor, isfinite, log10
+from typing import Literal
+
+from shadowcheck.claims.printed import PrintedFigure
+from shadowcheck.errors import check_name
+from shadowcheck.recording import record
+
+Verdict = Literal["reproduced", "consistent", "fragile", "corrected", "failed"]
+Value = float | str
+
+VERDICTS: dict[Verdict, str] = {
+    "reproduced": "The computed value has the printed digits, or the statement holds.",
+    "consistent": "The figure rests on an arbitrary choice, and is among those that the choice can give.",
+    "fragile": "It holds at the article's seed, but not at most others.",
+    "corrected": "It is mistaken or an artefact; the right statement is asserted instead.",
+    "failed": "None of these.",
+}
+EXACT = 1e-9
+
+
+@dataclass(frozen=True, repr=False)
+class Claim:
+    """A statement with its printed figure, the computed value and a verdict. It is false if it has failed.
+
+    `figure` is the `printed` text read as a number. `tolerance` says in words what was required, and
+    `band` is the range that this leaves the computed value. `note` gives further evidence, and `where` the
+    file and table of a cell. A claim with `may_be` can move between machines: a snapshot holds it to those
+    verdicts and its band, not to its digits.
+    """
+
+    id: str
+    statement: str
+    verdict: Verdict
+    computed: Value
+    _: KW_ONLY
+    printed: str = ""
+    figure: PrintedFigure | None = None
+    unit: str = ""
+    tolerance: str = ""
+    band: tuple[float, float] | None = None
+    note: str = ""
+    correction: str = ""
+    where: str = ""
+    may_be: tuple[Verdict, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict == "failed"
+
+    @property
+    def published(self) -> Value | None:
+        """The printed figure, as a number where it is one."""
+        return self.figure.value if self.figure else self.printed or None
+
+    @property
+    def shown(self) -> str:
+        """The computed value as text, with one digit more than was printed."""
+        if isinstance(self.computed, str):
+            return self.computed
+        if self.figure and self.figure.relation:
+            return f"{self.computed:.4g}"
+        return self.figure.alike(self.computed) if self.figure else value_text(self.computed, self.unit)
+
+    def varying(self, *verdicts: Verdict) -> "Claim":
+        """Mark the value as one that moves between machines, and name the verdicts that it may take.
+
+        Where only `consistent` is named, digits that happen to agree count as that.
+
+        >>> from shadowcheck.claims import matches
+        >>> matches("score", "The score", "0.87", 0.871).varying("reproduced").band
+        (0.865, 0.875)
+        """
+        verdicts = verdicts or ("reproduced",)
+        for name in verdicts:
+            check_name("verdict", name, VERDICTS)
+        lucky = self.verdict == "reproduced" and verdicts == ("consistent",)
+        verdict = "consistent" if lucky else self.verdict
+        return replace(self, may_be=verdicts, verdict=verdict if verdict in verdicts else "failed")
+
+    def __bool__(self) -> bool:
+        record(self)  # so that a plain `assert` shows in the pytest report
+        return not self.failed
+
+    def __repr__(self) -> str:
+        place = f" ({self.where})" if self.where else ""
+        printed = f"printed {self.printed}, " if self.printed else ""
+        required = f", required {self.tolerance}" if self.tolerance else ""
+        values = f"{printed}computed {self.shown}{required}" if printed or required else self.shown
+        return f"{self.verdict}{place}: {self.statement.rstrip('.')}: {values}. {self.note}".rstrip()
+
+
+def value_text(value: Value, unit: str = "") -> str:
+    """A value to four digits, less the residue of rounding. The unit % makes a fraction a percentage."""
+    if isinstance(value, str) or not isfinite(value):
+        return str(value)
+    number = float(value) * (100 if unit == "%" else 1) if abs(value) > 1e-12 else 0.0
+    digits = max(4, floor(log10(abs(number) or 1)) + 1)
+    return f"{number:.{min(digits, 15)}g}{unit if unit in '%°' else ' ' + unit}"
+
+
+def verdict_if(condition: object, verdict: Verdict = "reproduced") -> Verdict:
+    return verdict if condition else "failed"

@@ -1,0 +1,108 @@
+"""Tables from the manuscript that prints them."""
+
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shadowcheck.claims.manuscripts.found import FoundTable
+from shadowcheck.claims.printed import uses_decimal_commas
+from shadowcheck.errors import InputError, check_name
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+READERS = {
+    **dict.fromkeys([".md", ".markdown", ".qmd", ".rmd"], "markdown"),
+    ".tex": "latex",
+    **dict.fromkeys([".csv", ".tsv"], "delimited"),
+}
+LISTED_TABLES = 20
+
+
+def read_table(path: str | PathLike[str], which: str | int | None = None) -> "DataFrame":
+    """A table's printed text, without markup, indexed by its first column.
+
+    Several header rows are joined into one name for each column. An empty first cell repeats the one
+    above, and a row that has nothing after its first cell is left out.
+
+    Parameters
+    ----------
+    path
+        A Markdown, LaTeX, CSV or TSV file in UTF-8.
+    which
+        The table's label, its number, or words of its caption or, failing that, of the heading above it.
+        A file with one table needs none.
+
+    Examples
+    --------
+    >>> paper = getfixture("tmp_path") / "paper.md"
+    >>> _ = paper.write_text("Table: Scores\\n\\n| Method | Recall |\\n|---|---|\\n| PCA | **0.90** |")
+    >>> read_table(paper, "scores").loc["PCA", "Recall"]
+    '0.90'
+    """
+    import pandas as pd
+
+    file = Path(path)
+    check_name(f"kind of manuscript ({file})", file.suffix.lower(), READERS)
+    reader = import_module(f"{__name__}.{READERS[file.suffix.lower()]}")
+    table = _chosen(reader.find_tables(file), which, file)
+    width = max(map(len, [table.header, *table.rows]))
+    header, *rows = (row + [""] * (width - len(row)) for row in [table.header, *table.rows])
+    used = [j for j in range(width) if any(row[j] for row in [header, *rows])]
+    header, *rows = ([row[j] for j in used] for row in [header, *rows])
+    names: list[str] = []
+    for row in rows:
+        names.append(row[0] or (names[-1] if names else ""))
+    kept = [i for i, row in enumerate(rows) if any(row[1:])]
+    if not kept:
+        raise InputError(f"The table at {table.where} has no values: it needs a header, and rows under it.")
+    index = pd.Index([names[i] for i in kept], name=header[0] or None)
+    frame = pd.DataFrame([rows[i][1:] for i in kept], index, header[1:], dtype=object)
+    frame.attrs = {"where": table.where, "decimal_comma": uses_decimal_commas(frame.to_numpy().ravel())}
+    return frame
+
+
+def _chosen(tables: Sequence[FoundTable], which: str | int | None, file: Path) -> FoundTable:
+    if not tables:
+        raise InputError(f"{file} has no table. Pipe tables, LaTeX's tabular and its kin, and CSV are read.")
+    found = list(tables) if which is None else _matching(tables, str(which))
+    if len(found) == 1:
+        return found[0]
+    listing = "; ".join(map(_described, (found or tables)[:LISTED_TABLES]))
+    asked = "" if which is None else f" that match{'' if found else 'es'} {which!r}"
+    count = f"{len(found)} tables" if found else "no table"
+    raise InputError(f"{file} has {count}{asked}. Choose by caption, label or number from: {listing}.")
+
+
+def _matching(tables: Sequence[FoundTable], which: str) -> list[FoundTable]:
+    """The tables that match in the most exact way in which any does."""
+    words = _words(which)
+    number = re.fullmatch(r"(?:table )?([a-z]?\d[\d.]*[a-z]?)", which.strip().casefold())
+    if labelled := [table for table in tables if which in table.labels]:
+        return labelled
+    if number:
+        # 2 finds the parts 2a and 2b, so that the message can offer them.
+        return [
+            table
+            for table in tables
+            if re.fullmatch(f"{re.escape(number[1])}[a-z]?", table.number.casefold())
+        ]
+    ways = (
+        lambda table: words == _words(table.caption),
+        lambda table: words in _words(table.caption),
+        lambda table: words in _words(table.context),
+        lambda table: set(words.split()) <= set(_words(table.caption).split()),
+    )
+    return next(filter(None, (list(filter(way, tables)) for way in ways)), [])
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _described(table: FoundTable) -> str:
+    title = table.caption or table.context or ", ".join(table.header)
+    return " ".join(filter(None, [table.number, *table.labels, repr(title[:60]), f"(line {table.line})"]))
