@@ -17,7 +17,7 @@ from sklearn.preprocessing import scale
 class Shape(NamedTuple):
     """`make(rng, n)` gives X and its labels or None. The `traits` are what is true of X by construction.
 
-    "connected": one piece. "apart": each label is a piece, with real gaps between them.
+    "connected": one piece. "sheet": a curve or surface. "apart": real gaps part each label from the rest.
     "tails": some rows lie far out. "outliers": the first five do. "isotropic": no direction stands out.
     """
 
@@ -96,12 +96,12 @@ SHAPES = {
         lambda rng, n: (rng.normal(size=(n, 30)) * 0.85 ** np.arange(30), None), "connected"
     ),
     "ball": Shape(ball, "connected isotropic"),
-    "spiral": Shape(spiral, "connected"),
+    "spiral": Shape(spiral, "connected sheet"),
     "S-curve": Shape(
         lambda rng, n: (datasets.make_s_curve(n, noise=0.02, random_state=rng.integers(2**31))[0], None),
-        "connected",
+        "connected sheet",
     ),
-    "saddle": Shape(saddle, "connected"),
+    "saddle": Shape(saddle, "connected sheet"),
     "exponential": Shape(
         lambda rng, n: (rng.exponential(size=(n, 6)) * np.arange(1, 7), None), "connected tails"
     ),

@@ -69,12 +69,12 @@ def truth_as_left(X, Y, labels, traits, reducer):
         truth |= {"hidden_outliers": False, "dominated": False}
     if "outliers" in traits:
         truth["hidden_outliers"] = plainly((oracles.isolation(Y)[:5] < 1.5).any(), False)
-    if "connected" in traits and X.shape[1] > 3 and reducer != "PCA":
+    if "connected" in traits and "sheet" not in traits:
         truth["folded"] = False
     return truth
 
 
-def planted(X, Y, labels, rng):
+def planted(X, Y, labels, traits, rng):
     """Each fault's code and name, with X and the map that have it."""
     n, breadth = len(X), np.quantile(pdist(Y), 0.95)
     some = rng.choice(n, n // 50, replace=False)
@@ -95,18 +95,21 @@ def planted(X, Y, labels, rng):
     yield "hidden_outliers", "three rows moved far out in X", outlying, Y
     yield "no_better_than_chance", "rows shuffled", X, rng.permutation(Y)
     if labels is not None:
-        yield from planted_in_groups(X, Y, labels, rng)
+        yield from planted_in_groups(X, Y, labels, traits, rng)
 
 
-def planted_in_groups(X, Y, labels, rng):
+def planted_in_groups(X, Y, labels, traits, rng):
     groups = np.unique(labels)
     centre = {group: Y[labels == group].mean(axis=0) for group in groups}
-    first, second = (labels == group for group in rng.choice(groups, 2, replace=False))
+    apart = [pair for pair, separation in oracles.separations(X, labels).items() if separation >= 0.95]
+    first, second = (labels == group for group in apart[rng.integers(len(apart))])
     overlaid = Y.copy()
     overlaid[first] = rng.choice(Y[second], first.sum()) + rng.normal(
         0, Y[second].std(axis=0) / 20, (first.sum(), 2)
     )
     yield "merged", "one group drawn on another", X, overlaid
+    if "apart" in traits:
+        yield "folded", "one group drawn on another", X, overlaid
     shrunk = Y.copy()
     shrunk[first] = Y[first].mean(axis=0) + (Y[first] - Y[first].mean(axis=0)) / 10
     yield "misleading_size", "one group shrunk ten times", X, shrunk
@@ -121,10 +124,10 @@ def planted_in_groups(X, Y, labels, rng):
 
 def judge(name, seed, cache, tally):
     """Add to `tally[code, case]` whether the finding was made, and on which map."""
-    X, labels, maps = fitted(name, seed, cache)
+    (X, labels, maps), traits = fitted(name, seed, cache), SHAPES[name].traits
     for reducer, Y in maps.items():
         where = f"{name} {reducer} {seed}"
-        truth = truth_as_left(X, Y, labels, SHAPES[name].traits, reducer)
+        truth = truth_as_left(X, Y, labels, traits, reducer)
         found = {finding.code: finding for finding in detect(X, Y, [*truth, "misplaced"], labels=labels)[0]}
         for code, faulty in truth.items():
             if faulty is not None:
@@ -135,7 +138,7 @@ def judge(name, seed, cache, tally):
         tally["misplaced", "sound"].append(((least < 0.05).any(), where))
         tally["misplaced", "any row, as left"].append((len(rows) > 0, where))
         tally["misplaced", "1% of rows, as left"].append((len(rows) >= len(X) / 100, where))
-        for code, fault, data, drawn in planted(X, Y, labels, np.random.default_rng(seed)):
+        for code, fault, data, drawn in planted(X, Y, labels, traits, np.random.default_rng(seed)):
             tally[code, fault].append((bool(detect(data, drawn, code, labels=labels)[0]), where))
 
 

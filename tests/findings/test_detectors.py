@@ -48,6 +48,23 @@ def test_clusters_that_were_apart_may_be_drawn_further_apart(rng):
     assert statuses(X, X[:, :2] + 500 * labels[:, None])["torn"] == "clear"
 
 
+def test_clusters_in_a_plane_whose_fringes_touch_may_be_drawn_apart(rng):
+    X = rng.normal(size=(1500, 2)) + np.outer(np.arange(1500) % 2, [6.5, 0])
+    assert statuses(X, X + np.outer(X[:, 0] > 3.25, [40, 0]), "torn") == {"torn": "clear"}
+
+
+def test_the_order_of_the_rows_changes_no_finding_on_a_sheet(rng):
+    X, flat = sheet(rng, hole=7)
+    drawn = cut(resize_hole(flat, 7, 0), 15, at=20) / [1, 2.5]
+
+    def verdict(order):
+        return {code: (f.message, set(order[f.rows])) for code, f in found(X[order], drawn[order]).items()}
+
+    shuffled = verdict(rng.permutation(len(X)))
+    assert shuffled == verdict(np.arange(len(X)))
+    assert shuffled.keys() >= {"torn", "squashed", "hole_lost"}
+
+
 def test_squashed_names_the_part_and_the_ratio(rng):
     X, flat = sheet(rng)
     finding = found(X, np.minimum(flat, flat / [4, 1]))["squashed"]

@@ -165,6 +165,11 @@ def test_a_gap_where_the_data_thins_out_is_no_tear():
     assert statuses(data, drawn, "torn") == {"torn": "clear"}
 
 
+def test_a_large_solid_pressed_flat_has_no_unconnected_parts():
+    solid = np.random.default_rng(0).random((8000, 3))
+    assert statuses(solid, solid[:, :2], "folded") == {"folded": "clear"}
+
+
 def test_parts_joined_by_a_few_stray_edges_still_fold():
     data, offsets, labels = blobs(np.random.default_rng(0), [[0], [8]], each=300, columns=30)
     data[0, 0] = 4

@@ -52,6 +52,12 @@ def test_a_umap_of_blood_cells_misleads_in_size_but_its_gaps_are_real(cells):
     assert_sentences_hold(findings, X, Y, labels)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_exact_pca_of_blood_cells_is_not_chance(cells, seed):
+    X = cells[0]
+    assert statuses(X, X[:, :2], "no_better_than_chance", rng=seed) == {"no_better_than_chance": "clear"}
+
+
 def test_the_pca_of_digits_merges_classes_that_t_sne_keeps_apart():
     X, labels = load_digits(return_X_y=True)
     X, labels = X[:700], labels[:700].astype(str)

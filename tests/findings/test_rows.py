@@ -94,7 +94,7 @@ def test_a_placeholder_value_dominates_the_data_and_its_pca():
     data[9, 5] = -9999
     finding = found(data, pca(data, 2).scores)["dominated"]
     assert (finding.rows.tolist(), finding.about) == ([9], "data")
-    assert "placeholder" in finding.advice
+    assert "far out in X too" in finding.advice
 
 
 def test_a_few_rows_can_own_an_axis_without_setting_the_extent(rng):

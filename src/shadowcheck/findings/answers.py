@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shadowcheck.findings.evidence import Map
+from shadowcheck.findings.islands import REAL_GAP
 from shadowcheck.findings.results import Answer, Check, Finding, Trust
 from shadowcheck.findings.strays import invented_strays
 from shadowcheck.findings.wording import counted
@@ -15,7 +16,6 @@ from shadowcheck.findings.wording import counted
 NEAR = 0.1  # of the data: neighbours in the map that lie within it in X are alike
 MOST_ROWS, TOO_FEW_ROWS = 0.9, 0.7  # shares of rows with such neighbours, for a yes and for a no
 WIDESPREAD = 0.01  # the extent from which faults of single rows count against all neighbours
-REAL_GAP = 0.15  # a seam's ratio
 SAME_SEPARATION = 0.1
 SAME_RATIO = 1.5
 
@@ -65,6 +65,8 @@ class _Reader:
         crossed = f"{worst:.0%} as many of X's neighbour links as the middle of an island is"
         if worst > REAL_GAP:
             return "cannot tell", f"One gap is crossed by {crossed}: X thins out there, but does not part."
+        if worst == 0:
+            return "yes", f"All {seams.count} islands are apart in X too: hardly a neighbour link joins two."
         return "yes", f"All {seams.count} islands are apart in X too: no gap is crossed by over {crossed}."
 
     def overlaps(self) -> Verdict:

@@ -22,6 +22,8 @@ PAIRS = 20_000
 PROJECTIONS, AT_ONCE = 400, 40
 BEATEN = 0.025  # the share of random projections that must do better
 NEAR_PERFECT = 0.01  # in 1 - correlation; where one direction dominates X, every projection gets there
+LEADING = 0.05  # of the map's variance may lie off X's leading axes, which are those of a sample
+PROMINENT = 2  # times the variance of the average dropped axis
 ALIKE = 0.85  # the nearest row's distance over a typical row's
 
 
@@ -73,6 +75,8 @@ def _beaten_by_projections(view: Map, rng: np.random.Generator) -> float:
     Every row is in some pair, since a few may carry the distances. Ranks get a say for the same reason.
     """
     assert view.data.columns is not None
+    if _keeps_main_axes(view):
+        return 0.0
     rows = view.data.columns.rows
     steps = np.arange(1, min(len(rows) // 2, -(-PAIRS // len(rows))) + 1)
     first = np.tile(np.arange(len(rows)), len(steps))
@@ -93,6 +97,15 @@ def _beaten_by_projections(view: Map, rng: np.random.Generator) -> float:
     # Not scaled by their own spread, which would reward a map for its ties.
     agreement = np.array([ranks @ _ranks(lengths) for lengths in (after, *rivals)])
     return min(share, float(np.mean(agreement[1:] >= agreement[0])))
+
+
+def _keeps_main_axes(view: Map) -> bool:
+    """Whether the map is X's PCA, along axes that stand out. That is no accident, whatever its scores."""
+    columns, count = view.data.columns, view.dimension
+    assert columns is not None
+    variances = (columns.pca.spreads[: columns.axes] / columns.pca.spreads[0]) ** 2
+    leading = columns.unexplained(view.coordinates(columns.rows), count) < LEADING
+    return bool(leading and variances[:count].mean() > PROMINENT * variances[count:].mean())
 
 
 def _projections(view: Map, rng: np.random.Generator) -> Iterator[Array]:

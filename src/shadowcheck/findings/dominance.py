@@ -6,7 +6,7 @@ import numpy as np
 
 from shadowcheck.findings.definition import detector
 from shadowcheck.findings.evidence import Map
-from shadowcheck.findings.graphs import CLOSE, PROBES, worst_first
+from shadowcheck.findings.graphs import CLOSE, PROBES, TINY, worst_first
 from shadowcheck.findings.results import Check, Finding
 from shadowcheck.findings.wording import counted, listed, times
 from shadowcheck.measures import Space
@@ -14,6 +14,7 @@ from shadowcheck.validation import Array, as_dense
 
 FEW = 0.01  # of the rows
 REMOTE = 4  # times as far out as all the others
+FAR_OUT = 2  # times as far from the others as a typical row
 OWNED = 0.8  # of an axis's variance
 ONE_COLUMN = 0.95  # of a typical squared distance
 REPEATED = 0.005  # of the rows
@@ -23,10 +24,8 @@ UNUSUAL = 5  # times as often as a typical row
 @detector(local=True)
 def dominated(view: Map, margin: float = 1) -> Finding | Check:
     """A few rows set the map's extent or own an axis, or one column makes X's distances."""
-    found = _by_rows(view, margin) or _by_column(view)
-    return found or Check(
-        "dominated", "clear", "no few rows set the map's extent, and no column X's distances"
-    )
+    clear = Check("dominated", "clear", "no few rows set the map's extent, and no column X's distances")
+    return _by_rows(view, margin) or _by_column(view) or clear
 
 
 def _by_rows(view: Map, margin: float) -> Finding | None:
@@ -47,21 +46,24 @@ def _by_rows(view: Map, margin: float) -> Finding | None:
     if not len(rows):
         return None
     in_data, in_map = (_how_far_out(space, rows[0], view.data.probes) for space in (view.data.x, view.y))
-    faithful, outlier = in_data >= min(in_map / 2, REMOTE), in_data >= 2
     ids = view.data.dataset.ids
-    names = (
-        listed(rows, 5) + ", counting from 0" if ids is None else listed([f"'{id}'" for id in ids[rows]], 5)
-    )
+    names = f"{listed(rows, 5)}, counting from 0" if ids is None else listed([f"'{n}'" for n in ids[rows]], 5)
+    if in_data >= FAR_OUT:
+        advice = "These rows are far out in X too. Check them for errors, and map the rest alone."
+    elif view.is_linear:
+        advice = "The projection magnifies directions in which only these rows vary. Look at further axes."
+    else:
+        advice = (
+            "These rows are ordinary in X: the reducer threw them out. Try more neighbours or a new seed."
+        )
     return Finding(
         "dominated",
         f"{what} by {counted(len(rows), 'row')} ({names}). The furthest is {times(in_map)} as far "
         f"from the others as a typical row is, and {times(in_data)} in X.",
-        "These rows are far out in X too. Check them for errors or placeholders, and map the rest alone."
-        if outlier
-        else "These rows are ordinary in X: the reducer threw them out. Try more neighbours or a new seed.",
+        advice,
         len(rows) / n,
         rows,
-        about="data" if faithful else "map",
+        about="data" if in_data >= min(in_map / 2, REMOTE) else "map",
     )
 
 
@@ -92,9 +94,8 @@ def _by_column(view: Map) -> Finding | None:
     share = np.median(own / totals[differ])
     # A metric may scale the columns itself, or ignore their sizes.
     lengths = data.x.paired(rows[1:], rows[:-1])[differ]
-    if share < ONE_COLUMN or lengths @ np.sqrt(own) < ONE_COLUMN * np.linalg.norm(lengths) * np.sqrt(
-        own.sum()
-    ):
+    agreement = lengths @ np.sqrt(own) / (np.linalg.norm(lengths) * np.sqrt(own.sum()) + TINY)
+    if min(share, agreement) < ONE_COLUMN:
         return None
     name = f"'{columns.names[column]}'" if columns.names else f"{column} (counting from 0)"
     return Finding(

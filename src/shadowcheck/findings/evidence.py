@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.findings.columns import Columns
-from shadowcheck.findings.graphs import HIGHEST_SHEET, PROBES, Graph, Sites
+from shadowcheck.findings.graphs import HIGHEST_SHEET, PROBES, Graph, Sites, touches
 from shadowcheck.findings.groups import Groups, Profile
 from shadowcheck.findings.islands import Seams, find_islands, find_parts
 from shadowcheck.findings.loops import Loops
@@ -144,8 +144,9 @@ class Map:
     @lazy
     def seams(self) -> Seams:
         sites = self.data.fine
-        in_place = ~sites.of_rows(self.placement.suspect)
-        return Seams(sites, self.graph(sites), self.islands[sites.origins], in_place)
+        drawn, astray = self.graph(sites), sites.of_rows(self.placement.suspect)
+        pulled = drawn.lengths_of(sites.neighbours) > 1.5 * drawn.radius[:, None]
+        return Seams(sites, self.islands[sites.origins], pulled & ~touches(sites.neighbours, astray))
 
     @lazy
     def groups(self) -> Groups:

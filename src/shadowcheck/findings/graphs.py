@@ -24,6 +24,11 @@ def links(neighbours: Array, keep: Array | bool = True) -> sparse.csr_array:
     return sparse.csr_array(edges, shape=(len(neighbours), len(neighbours)))
 
 
+def touches(neighbours: Array, marked: Array) -> Array:
+    """Marks the edges that have a marked row at either end."""
+    return marked[:, None] | marked[neighbours]
+
+
 def pieces(graph: sparse.csr_array) -> Array:
     """For each row, the number of its connected component."""
     return connected_components(graph, directed=False)[1]

@@ -4,12 +4,13 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from shadowcheck.findings.graphs import NEIGHBOURS, Graph, links, numbered_by_size, pieces
+from shadowcheck.findings.graphs import NEIGHBOURS, Graph, links, numbered_by_size, pieces, worst_first
 from shadowcheck.findings.groups import FEWEST_ROWS
 from shadowcheck.validation import Array
 
 VISIBLE = 0.02  # of the map's breadth: a narrower gap is only the grain of the picture
-LINKED = 0.02  # of a part's edges may lead to another
+LINKED = 0.05  # of a patch's edges may lead to another
+REAL_GAP, CUT = 0.15, 0.3  # a seam's ratio up to which a gap is in the data, and from which it is not
 FEWEST_EDGES = 3
 MOST_ENDS = 200  # crossing edges that give the direction of a seam
 
@@ -45,38 +46,50 @@ def _within_sight(graph: Graph, points: Array, gap: float) -> sparse.csr_array:
 
 
 def find_parts(graph: Graph) -> Array:
-    """For each row, its part of the graph, or -1. Hardly any edges lead from one part to another.
+    """For each row, its part of the graph, or -1. Unlike components, parts survive a few stray edges."""
+    part = _patches(graph)
+    while True:
+        seams = Seams(graph, part)
+        dense = worst_first(seams.ratio * (seams.ratio >= CUT))
+        if not len(dense):
+            return part
+        # The smaller of a pair joins only across its densest seam, or it could bridge two large parts.
+        larger, smaller = seams.pairs[dense].T
+        firsts, target = np.unique(smaller, return_index=True)[1], np.arange(seams.count)
+        target[smaller[firsts]] = larger[firsts]
+        joined = np.where(part < 0, seams.count + graph.rows, pieces(links(target[:, None]))[part])
+        part = numbered_by_size(joined, graph.order, FEWEST_ROWS)
 
-    In each round, a part joins the one that most of its edges lead to. Unlike connected components,
-    this is not undone by a few stray edges.
-    """
+
+def _patches(graph: Graph) -> Array:
+    """In each round, a patch joins the larger one that most of its edges lead to, until few lead to any."""
     count = graph.neighbours.shape[1]
     starts, stops = graph.rows.repeat(count), graph.neighbours.ravel()
     weights = np.tile(np.linspace(1.5, 0.5, count), graph.n)  # so that a lone row joins its nearest
-    part = np.argsort(graph.order)
+    patch = np.argsort(graph.order)
     while True:
-        sizes, leaving = np.bincount(part), part[starts] != part[stops]
-        edges = weights[leaving], (part[starts[leaving]], part[stops[leaving]])
+        sizes = np.bincount(patch)
+        leaving = (patch[starts] != patch[stops]) & (sizes[patch[starts]] <= sizes[patch[stops]])
+        edges = weights[leaving], (patch[starts[leaving]], patch[stops[leaving]])
         flow = sparse.csr_array(edges, shape=(len(sizes),) * 2)
         joins = flow.max(axis=1).toarray().ravel() > LINKED * count * sizes
         if not joins.any():
-            return numbered_by_size(part, graph.order, FEWEST_ROWS)
-        part = pieces(links(flow.argmax(axis=1).reshape(-1, 1), joins[:, None]))[part]
+            return numbered_by_size(patch, graph.order, FEWEST_ROWS)
+        patch = pieces(links(flow.argmax(axis=1).reshape(-1, 1), joins[:, None]))[patch]
 
 
 class Seams:
-    """X's neighbour edges that cross from one island of a map to another.
+    """X's mutual neighbour edges that cross from one island to another, if `eligible`.
 
     `across` marks them among X's graph. For each of the `pairs` of islands, the `ratio` compares their
     number with that across a parallel cut through the middle of either island. Near 1, the map has
     cut where the data is as dense as anywhere. Near 0, the gap is in the data.
     """
 
-    def __init__(self, data: Graph, drawn: Graph, island: Array, in_place: Array) -> None:
-        self.data, self.island, self.count = data, np.where(in_place, island, -1), int(island.max()) + 1
+    def __init__(self, data: Graph, island: Array, eligible: Array | bool = True) -> None:
+        self.data, self.island, self.count = data, island, int(island.max()) + 1
         here, there = np.broadcast_arrays(self.island[:, None], self.island[data.neighbours])
-        pulled = drawn.lengths_of(data.neighbours) > 1.5 * drawn.radius[:, None]
-        self.across = (here != there) & (here >= 0) & (there >= 0) & pulled & data.mutual
+        self.across = (here != there) & (here >= 0) & (there >= 0) & eligible & data.mutual
         self.pair_of = np.minimum(here, there) * self.count + np.maximum(here, there)
         starts, stops = np.nonzero(self.across)[0], data.neighbours[self.across]
         keys, by_pair = self.pair_of[self.across], np.argsort(self.pair_of[self.across], kind="stable")

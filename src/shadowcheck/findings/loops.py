@@ -34,12 +34,12 @@ class Loops:
         near, lengths = graph.neighbours, graph.lengths
         if dimension == 1:  # a random gap breaks a curve long before it punctures a sheet
             near, lengths = nearest(graph.space, min(CURVE_NEIGHBOURS, graph.n // 8), n_jobs=graph.n_jobs)
-        radius = lengths[:, -1] + graph.space.width() + np.finfo(np.float32).tiny
+        radius = lengths[:, -1] + graph.width
         # One-sided edges jump between the layers of a sheet, but without them a solid is a sponge.
         mutual = (lengths <= radius[near]) | (dimension > 2)
         usual = graph.usual(radius)
         jitter = np.random.default_rng(0).uniform(1e-7, 1e-6, near.shape)  # no two paths tie, even on a grid
-        weights = 2 * lengths / (usual[:, None] + usual[near]) + jitter
+        weights = 2 * lengths / (usual[:, None] + usual[near]) + jitter[np.argsort(graph.order)]
         self.graph = graph
         self.edges = sparse.csr_array(
             (weights[mutual], (np.nonzero(mutual)[0], near[mutual])), (graph.n,) * 2
@@ -53,7 +53,7 @@ class Loops:
         paths, gaps = [], np.full(self.graph.n, np.inf)
         gaps[np.diff(self.edges.indptr) < 2] = 0
         while len(chosen) < LANDMARKS and gaps.max() > COVER:
-            chosen.append(int(gaps.argmax()))
+            chosen.append(int(self.graph.order[gaps[self.graph.order].argmax()]))
             paths.append(dijkstra(self.edges, indices=chosen[-1]))
             gaps = np.minimum(gaps, paths[-1])
         between = np.reshape(paths, (-1, self.graph.n))[:, chosen]

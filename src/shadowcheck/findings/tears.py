@@ -6,14 +6,15 @@ import numpy as np
 
 from shadowcheck.findings.definition import detector
 from shadowcheck.findings.evidence import Map
-from shadowcheck.findings.graphs import CLOSE, Sites, links, worst_first
+from shadowcheck.findings.graphs import CLOSE, Sites, links, touches, worst_first
+from shadowcheck.findings.islands import CUT, REAL_GAP
 from shadowcheck.findings.results import Check, Finding
 from shadowcheck.findings.sheets import PARTED, RIPPED, ends, stretches
+from shadowcheck.findings.wording import times
 from shadowcheck.validation import Array
 
-CUT = 0.3  # a seam's ratio from which the map has cut through the data
 FOLDED_SHARE = 0.01  # of a sheet
-OVERLAID = 0.5  # two parts' shares of each other as neighbours in the map add up to 1 if fully mixed
+OVERLAID = 0.4  # two parts' shares of each other as neighbours in the map add up to 1 if fully mixed
 
 
 @detector(version=2, local=True)
@@ -33,9 +34,9 @@ def torn(view: Map, margin: float = 1) -> Finding | Check:
         sides = [_sides(view, pair) for pair in seams.pairs[worst]]
         groups = [tuple(dict.fromkeys(filter(None, names))) for names in sides]
         message = (
-            f"Connected data is split into {islands} islands, with {{rows}} on the seams. The gap"
-            f"{_where(view, sides[0])} is crossed by {seams.ratio[worst[0]]:.0%} as many of X's "
-            "neighbour links as the middle of an island is."
+            f"Connected data is split into {islands} islands, with {{rows}} on the seams. "
+            f"The worst gap{_where(view, sides[0])} is crossed by {times(seams.ratio[worst[0]])} as many "
+            "of X's neighbour links as the middle of an island is."
         )
     finding = sites.finding(
         "torn",
@@ -51,17 +52,15 @@ def _rips(view: Map) -> tuple[Array, Array]:
     """On a sheet, single edges tell: how many are ripped at each site, and which seams they cross."""
     sites, seams = view.data.fine, view.seams
     stretch, short = stretches(sites, view.graph(sites))
-    stretch[_touches(sites.neighbours[:, :CLOSE], sites.of_rows(view.placement.suspect))] = 0
+    stretch[touches(sites.neighbours[:, :CLOSE], sites.of_rows(view.placement.suspect))] = 0
+    if sites.dimension > 1:  # a curve's seams have too few edges for their ratio to clear them
+        stretch[seams.edges(seams.ratio <= REAL_GAP)[:, :CLOSE]] = 0
     keys = seams.pair_of[:, :CLOSE][seams.across[:, :CLOSE] & (stretch > PARTED)]
     parted = np.array([np.count_nonzero(keys == key) >= 3 for key in seams.keys], dtype=bool)
     ripped = ends(sites, stretch > RIPPED)
     # A cut across a sheet passes about sqrt(n) rows, and stray edges touch fewer.
     long_enough = np.count_nonzero(ripped) >= (2 if sites.dimension == 1 else np.sqrt(sites.n) / 2)
     return ripped * (long_enough and (stretch[short] > PARTED).any()), parted
-
-
-def _touches(neighbours: Array, marked: Array) -> Array:
-    return marked[:, None] | marked[neighbours]
 
 
 def _sides(view: Map, islands: Array) -> list[str]:
@@ -71,8 +70,8 @@ def _sides(view: Map, islands: Array) -> list[str]:
 def _where(view: Map, names: list[str]) -> str:
     first, second = map(view.groups.spoken, names)
     if not all(names):
-        return " of the worst"
-    return f" within {first}" if first == second else f" between {first} and {second}"
+        return ""
+    return f", within {first}," if first == second else f", between {first} and {second},"
 
 
 @detector(version=2, local=True)
@@ -82,7 +81,7 @@ def folded(view: Map, margin: float = 1) -> Finding | Check:
     sites = sheet or view.data.fine
     beside = view.graph(sites).neighbours[:, :CLOSE]
     astray = np.isin(sites.origins, view.data.fine.examined[view.placement.suspect])
-    far = (sites.lengths_of(beside) > 1.5 * sites.radius[:, None]) & ~_touches(beside, astray)
+    far = (sites.lengths_of(beside) > 1.5 * sites.radius[:, None]) & ~touches(beside, astray)
     layers: list[tuple[int, int]] = []
     if sheet:
         strangers = _distant_on_sheet(sites, beside, far).sum(axis=1)
