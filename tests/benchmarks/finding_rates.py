@@ -1,7 +1,7 @@
 """Hits on planted faults and false alarms on faithful maps: `python -m tests.benchmarks.finding_rates`.
 
 The thresholds were set on seeds under 100, with the "roll" bend, scikit-learn's roll, a circle, round
-clusters and Gaussian clouds. Seeds under 4000 have been seen since. After changing a detector, measure on
+clusters and Gaussian clouds. Seeds under 5000 have been seen since. After changing a detector, measure on
 a fresh `--first-seed`.
 """
 
@@ -12,9 +12,9 @@ from collections import Counter
 import numpy as np
 from sklearn.manifold import Isomap
 
-from shadowcheck.findings import CODES
+from shadowcheck.findings import CODES, detect
 from shadowcheck.linear import pca
-from tests.findings.cases import cut, fold, resize_hole, sheet, similar, slit, statuses
+from tests.findings.cases import cut, fold, resize_hole, sheet, similar, slit
 
 BENDS = ["tight roll", "wave", "gutter", "flat"]
 
@@ -208,12 +208,15 @@ def trials(name, make, seeds, codes=CODES):
     for seed in seeds:
         rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
         n = int(np.exp(rng.uniform(np.log(400), np.log(3000))))
-        yield n, statuses(*make(rng, n), codes)
+        findings, checks = detect(*make(rng, n), codes, n_jobs=1)
+        # Heavy tails do dominate their own copy, which is no alarm about the map.
+        of_data = {finding.code for finding in findings if finding.about == "data"} & {"dominated"}
+        yield n, {check.code: "clear" if check.code in of_data else check.status for check in checks}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=4000)
+    parser.add_argument("--first-seed", type=int, default=5000)
     parser.add_argument("--seeds", type=int, default=40)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
@@ -223,10 +226,10 @@ def main():
         tally.update(pair for _, outcome in outcomes for pair in outcome.items())
         alarms = [(code, n) for n, outcome in outcomes for code in CODES if outcome[code] == "found"]
         print(f"{name}: false alarms (code, rows) in {len(seeds)} maps: {alarms}", flush=True)
-    for code, faults in FAULTS.items():
+    for code in CODES:
         alarms, clear = tally[code, "found"], tally[code, "clear"]
         print(f"{code}: {alarms} false alarms in the {alarms + clear} faithful maps that it applies to")
-        for name, make in faults.items():
+        for name, make in FAULTS.get(code, {}).items():
             misses = sorted(n for n, outcome in trials(name, make, seeds, [code]) if outcome[code] != "found")
             print(
                 f"  {name}: {len(seeds) - len(misses)}/{len(seeds)} hits; rows in misses: {misses}",

@@ -24,7 +24,24 @@ def roll(n):
 def test_audit_against_two_scores_of_scikit_learn(race, make):
     X, Y, *_ = make(10_000)
     peers = {"scikit-learn": lambda: scikit_learn(X, Y)}
-    assert_agree(*race(lambda: audit(X, Y).scores, peers, "over 1x"))
+    assert_agree(*race(lambda: audit(X, Y).scores, peers, "3x"))
+
+
+def test_wide_audit_under_cosine(race):
+    X, Y, _ = clusters(20_000, 768)
+    X = X.astype(np.float32)
+    race(lambda: audit(X, Y, metric="cosine"))
+
+
+@pytest.mark.parametrize("n", [20_000, 200_000])
+def test_audit_with_500_labels(note, n):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(500, size=n)
+    X = rng.normal(size=(n, 50)) + rng.normal(0, 3, (500, 50))[labels]
+    Y = X[:, :2] / 10 + rng.normal(0, 10, (500, 2))[labels]
+    result, seconds, memory = timed(lambda: audit(X, Y, labels=labels))
+    assert len(result.groups) > 490
+    note(f"{seconds:.1f} s, +{memory:.2f} GB")
 
 
 @pytest.mark.parametrize(("n", "target"), [(100_000, ""), (1_000_000, " (target about 60 s, 4 GB in all)")])
