@@ -176,6 +176,12 @@ def test_the_order_of_the_rows_changes_no_reference():
     assert (first.shepard.counts == second.shepard.counts).all()
 
 
+def test_printing_a_result_gives_its_answers_and_findings(result):
+    text = " ".join(str(result).split())
+    assert all(answer.topic in text.lower() for answer in result.answers)
+    assert "folded" in text
+
+
 def test_named_rows_are_joined_and_bare_numbers_are_not_guessed_at(result):
     ids = [f"cell {row}" for row in range(300)]
     joined = audit(pd.DataFrame(X, ids), pd.DataFrame(BROKEN, ids)[::-1])
@@ -199,7 +205,7 @@ def test_a_large_input_is_estimated_yet_collapse_is_sought_in_every_row(monkeypa
     assert (np.abs(flat[torn.rows, 0]) < 3).all()
     assert torn.sample == np.count_nonzero(result.neighbors[:, 0] >= 0) == 2_500
     assert "of 2,500 sampled rows" in torn.message
-    assert "sample of 2,500" in result.checks[CODES.index("folded")].reason
+    assert result.checks[CODES.index("folded")].sample == 2_500
     left, right = (set(result.membership[side][:-1]) - {""} for side in (flat[:, 0] < 0, flat[:, 0] > 0))
     assert (len(left), len(right), left | right) == (1, 1, {"island 1", "island 2"})
 
@@ -222,8 +228,8 @@ def test_shuffled_rows_are_caught_past_any_block_size():
 
 def test_a_small_audit_loads_neither_a_compiler_nor_scikit_learn():
     script = (
-        "import sys, numpy, shadowcheck; X = numpy.random.default_rng(0).random((200, 2));"
-        "shadowcheck.audit(X, X); print({'numba', 'sklearn', 'pandas'} & sys.modules.keys())"
+        "import sys, numpy, shadowcheck; X = numpy.random.default_rng(0).random((200, 10));"
+        "shadowcheck.audit(X, X[:, :2]); print({'numba', 'sklearn', 'pandas'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

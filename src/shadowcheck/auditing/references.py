@@ -23,9 +23,23 @@ Values = dict[str, float]
 
 
 def score_maps(dataset: Dataset, options: Options) -> dict[Any, Scores]:
-    """The scores of each map that is more than one point."""
+    """The scores of each map. Where it is one point they are undefined, and no row is queried."""
     proper = {key: y for key, y in dataset.ys.items() if not (y.is_point or dataset.x.is_point)}
-    return score(replace(dataset, ys=proper), options) if proper else {}
+    scores = score(replace(dataset, ys=proper), options) if proper else {}
+    undefined = Scores(
+        by_name=dict.fromkeys(options.names, np.nan),
+        interval=dict.fromkeys(options.names, (np.nan, np.nan)),
+        estimated=frozenset(),
+        pointwise={},
+        curves={},
+        rows=np.arange(0),
+        n=dataset.x.n,
+        k=options.k,
+        metric=dataset.x.metric,
+        sample=None,
+        rng=options.rng,
+    )
+    return {key: scores.get(key, undefined) for key in dataset.ys}
 
 
 def chance_and_pca(data: Data, options: Options) -> tuple[dict[str, Values], dict[int, Values]]:
@@ -44,8 +58,7 @@ def chance_and_pca(data: Data, options: Options) -> tuple[dict[str, Values], dic
     scores = score_maps(replace(data.dataset, ys=maps), options)
 
     def mean(keys: list[Any]) -> Values:
-        runs = [scores[key] for key in keys if key in scores]
-        return {name: float(np.mean([run[name] for run in runs] or np.nan)) for name in options.names}
+        return {name: float(np.mean([scores[key][name] for key in keys])) for name in options.names}
 
     chance = {name: mean([(name, turn) for turn in turns]) for name in ys}
     return chance, {count: {} if data.columns is None else mean([count]) for count in dimensions}
@@ -59,7 +72,7 @@ def in_data(dataset: Dataset, options: Options) -> Values:
     return dict(score(replace(dataset, ys={"X": dataset.x}), replace(options, names=names))["X"])
 
 
-def curves(data: Data, options: Options, scores: dict[str, Scores]) -> dict[str, Curve]:
+def curves(data: Data, options: Options, recalls: dict[str, Scores]) -> dict[str, Curve]:
     """R_NX at sizes spread evenly on a log scale.
 
     In a subsample, K neighbours cover what K n / m do among all rows. That leaves out the smallest
@@ -75,8 +88,10 @@ def curves(data: Data, options: Options, scores: dict[str, Scores]) -> dict[str,
     counts = steps * (n - 1) // (len(rows) - 1)
     by_name = dict.fromkeys(ys, Curve(np.arange(0), np.empty(0)))
     for name, result in score_maps(part, wanted).items():
+        if not result.curves:
+            continue
         kept = result.curves["r_nx"][steps - 1]
-        at_k = ((n - 1) * scores[name]["neighbor_recall"] - k) / (n - 1 - k)
+        at_k = ((n - 1) * recalls[name]["neighbor_recall"] - k) / (n - 1 - k)
         by_name[name] = Curve(np.r_[k, counts], np.r_[at_k, kept]) if k < counts[0] else Curve(counts, kept)
     return by_name
 

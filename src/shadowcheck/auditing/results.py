@@ -103,12 +103,24 @@ class Audit:
 
         return DataFrame(self.pair_columns).set_index(["first", "second"])
 
+    def __str__(self) -> str:
+        return str(Comparison({self.name: self}))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
     def _repr_html_(self) -> str:
         return Comparison({self.name: self})._repr_html_()
 
 
 class Comparison(dict[str, Audit]):
-    """Audits of one X by name. A notebook shows them side by side."""
+    """Audits of one X by name. `print` gives their answers and findings, and a notebook their page."""
+
+    def __str__(self) -> str:
+        return import_module("shadowcheck.report.audit_terminal").audit_text(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
     def _repr_html_(self) -> str:
         return import_module("shadowcheck.report.audit_page").notebook_html(self)

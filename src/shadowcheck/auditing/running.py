@@ -152,18 +152,20 @@ def _audit_all(dataset: Dataset, options: Options) -> Comparison:
     with ONE_BLAS_THREAD:
         data = Data(dataset, rng=options.rng, n_jobs=options.n_jobs, exact=options.exact)
         views = {name: Map(data, y) for name, y in dataset.ys.items()}
-        scores = score_maps(dataset, _with_neighbours(options, dataset.x.n))
+        scores = score_maps(dataset, replace(options, remembered=_remembered(options.k, dataset.x.n)))
+        recalls = scores
+        if RELIABILITY not in options.names:
+            recalls = score_maps(dataset, replace(options, names=[RELIABILITY]))
         chance, pca = chance_and_pca(data, options)
-        curve, own_scores = curves(data, options, scores), in_data(dataset, options)
+        curve, own_scores = curves(data, options, recalls), in_data(dataset, options)
         labels = None if data.classes is None else data.classes.membership()
         neighbors = _true_neighbours(data)
         for name in dataset.ys:
             view = views.pop(name)  # its graphs are freed before the next map's are built
             findings, checks = examine(view)
-            measured = scores[name] if name in scores else _undefined(dataset, options)
             results[name] = Audit(
                 name=name,
-                scores=_only(measured, options.names),
+                scores=scores[name],
                 findings=findings,
                 answers=answer(view, findings, checks),
                 checks=checks,
@@ -175,7 +177,7 @@ def _audit_all(dataset: Dataset, options: Options) -> Comparison:
                 labels=labels,
                 membership=view.groups.membership() if labels is None else labels,
                 neighbors=neighbors,
-                reliability=_reliability(measured),
+                reliability=_reliability(recalls[name]),
                 shepard=shepard(data, view.y),
                 curve=curve[name],
                 group_columns=group_columns(view),
@@ -187,12 +189,12 @@ def _audit_all(dataset: Dataset, options: Options) -> Comparison:
     return results
 
 
-def _with_neighbours(options: Options, n: int) -> Options:
-    """The same sweep also gives each row's reliability, and leaves the neighbours that findings need."""
-    names = list(dict.fromkeys([*options.names, RELIABILITY]))
-    # A few beyond k show that the k-th has no tie, so that X's own label scores need no search.
-    remembered = max(NEIGHBOURS, min(options.k, DEFAULT_K) + 4)
-    return replace(options, names=names, remembered=min(remembered, n - 1))
+def _remembered(k: int, n: int) -> int:
+    """The neighbours that the sweep leaves behind for the findings.
+
+    A few beyond k show that the k-th has no tie, so that X's own label scores need no search either.
+    """
+    return min(max(NEIGHBOURS, min(k, DEFAULT_K) + 4), n - 1)
 
 
 def _true_neighbours(data: Data) -> Array:
@@ -202,33 +204,7 @@ def _true_neighbours(data: Data) -> Array:
     return neighbors
 
 
-def _undefined(data: Dataset, options: Options) -> Scores:
-    """The scores of a map that is one point."""
-    return Scores(
-        by_name=dict.fromkeys(options.names, np.nan),
-        interval=dict.fromkeys(options.names, (np.nan, np.nan)),
-        estimated=frozenset(),
-        pointwise={},
-        curves={},
-        rows=np.arange(0),
-        n=data.x.n,
-        k=options.k,
-        metric=data.x.metric,
-        sample=None,
-        rng=options.rng,
-    )
-
-
-def _reliability(scores: Scores) -> Array:
-    values = np.full(scores.n, np.nan)
-    values[scores.rows] = scores.pointwise.get(RELIABILITY, np.nan)
+def _reliability(recall: Scores) -> Array:
+    values = np.full(recall.n, np.nan)
+    values[recall.rows] = recall.pointwise.get(RELIABILITY, np.nan)
     return values
-
-
-def _only(scores: Scores, names: list[str]) -> Scores:
-    """Reliability is always measured, but is not a score unless asked for."""
-    fields = {field: getattr(scores, field) for field in ("by_name", "interval", "pointwise")}
-    kept: dict[str, Any] = {
-        field: {name: values[name] for name in names if name in values} for field, values in fields.items()
-    }
-    return replace(scores, estimated=scores.estimated & set(names), **kept)

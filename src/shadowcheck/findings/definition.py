@@ -26,8 +26,10 @@ class Detector:
 
     def run(self, view: Map) -> tuple[Finding | None, Check]:
         outcome = self._refusal(view) or self.search(view)
+        finding: Finding | None
         if isinstance(outcome, Finding):
-            finding, check = outcome, Check(self.code, "found", outcome.message, outcome.extent)
+            finding = outcome
+            check = Check(self.code, "found", finding.message, finding.extent, sample=finding.sample)
         else:
             finding, check = None, outcome
         if check.status in ("found", "clear") and "margin" in signature(self.search).parameters:

@@ -157,7 +157,7 @@ class Sites(Graph):
 
     def clear(self, code: str, reason: str) -> Check:
         where = f", in a sample of {self.sample:,} rows" if self.sample else ""
-        return Check(code, "clear", reason + where)
+        return Check(code, "clear", reason + where, sample=self.sample)
 
     def finding(self, code: str, severity: Array, message: str, advice: str) -> Finding:
         """A finding on the rows at sites of some `severity`. `{rows}` in the message becomes their count."""

@@ -55,9 +55,7 @@ def find_parts(graph: Graph) -> Array:
             return part
         # The smaller of a pair joins only across its densest seam, or it could bridge two large parts.
         larger, smaller = seams.pairs[dense].T
-        firsts, target = np.unique(smaller, return_index=True)[1], np.arange(seams.count)
-        target[smaller[firsts]] = larger[firsts]
-        joined = np.where(part < 0, seams.count + graph.rows, pieces(links(target[:, None]))[part])
+        joined = np.where(part < 0, seams.count + graph.rows, _join(smaller, larger, seams.count)[part])
         part = numbered_by_size(joined, graph.order, FEWEST_ROWS)
 
 
@@ -71,11 +69,18 @@ def _patches(graph: Graph) -> Array:
         sizes = np.bincount(patch)
         leaving = (patch[starts] != patch[stops]) & (sizes[patch[starts]] <= sizes[patch[stops]])
         edges = weights[leaving], (patch[starts[leaving]], patch[stops[leaving]])
-        flow = sparse.csr_array(edges, shape=(len(sizes),) * 2)
-        joins = flow.max(axis=1).toarray().ravel() > LINKED * count * sizes
-        if not joins.any():
+        flow = sparse.csr_array(edges, shape=(len(sizes),) * 2).tocoo()
+        strong = worst_first(flow.data * (flow.data > LINKED * count * sizes[flow.row]))
+        if not len(strong):
             return numbered_by_size(patch, graph.order, FEWEST_ROWS)
-        patch = pieces(links(flow.argmax(axis=1).reshape(-1, 1), joins[:, None]))[patch]
+        patch = _join(flow.row[strong], flow.col[strong], len(sizes))[patch]
+
+
+def _join(sources: Array, targets: Array, count: int) -> Array:
+    """New numbers for `count` sets, once each of the `sources` has joined the first of its `targets`."""
+    firsts, target = np.unique(sources, return_index=True)[1], np.arange(count)
+    target[sources[firsts]] = targets[firsts]
+    return pieces(links(target[:, None]))
 
 
 class Seams:

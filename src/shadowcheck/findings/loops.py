@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial.distance import squareform
 
 from shadowcheck.findings.graphs import Graph, pieces
 from shadowcheck.measures import nearest
@@ -92,14 +93,12 @@ class Loops:
 
 def _bars(paths: Array, limit: float) -> Array:
     """The scales at which each loop of the Rips complex appears and is filled, looking up to `limit`."""
-    # Ripser's compiled module. The `ripser` package around it would import all of scikit-learn.
-    from pyRipser import doRipsFiltrationDM
+    from ripser import ripser  # it loads scikit-learn, which only sheets then pay for
 
     if len(paths) < 4:
         return np.empty((0, 2))
     # Ripser works in float32, where lengths would tie. Their ranks give the same complex, and are exact.
     lengths, ranks = np.unique(paths[np.triu_indices(len(paths), 1)], return_inverse=True)
     last = np.searchsorted(lengths, limit, "right") - 1
-    found = doRipsFiltrationDM(ranks.astype(np.float32), 1, float(last), 2)
-    bars = np.reshape(found["births_and_deaths_by_dim"][1], (-1, 2))
+    bars = ripser(squareform(ranks), maxdim=1, thresh=float(last), distance_matrix=True)["dgms"][1]
     return np.append(lengths, np.inf)[np.minimum(bars, len(lengths)).astype(int)]

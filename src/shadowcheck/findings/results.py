@@ -48,7 +48,8 @@ class Check:
     """How the search for one kind of finding ended, and why. Only `clear` is a pass.
 
     `suspect` is the extent that the finding would have at half its margin: about as far as another seed
-    of the same reducer may take it. `version` rises when the code's meaning changes.
+    of the same reducer may take it. `version` rises when the code's meaning changes. `sample` is the size
+    of the subsample, if not every row was examined.
     """
 
     code: str
@@ -56,6 +57,7 @@ class Check:
     reason: str
     suspect: float = 0.0
     version: int = 1
+    sample: int | None = None
 
 
 @dataclass(frozen=True)
