@@ -81,7 +81,7 @@ class TestOnADesktop:
             assert box["y"] + box["height"] < page.viewport_size["height"]
 
     def test_labels_and_ids_stay_text(self, page):
-        assert page.locator(".key button").all_inner_texts() == ["T", "=B", "NK", MARKUP]
+        assert page.locator(".key button").all_inner_texts() == [MARKUP, "=B", "NK", "T"]
         assert MARKUP in page.locator(".names text").all_text_contents()
         assert MARKUP in page.inner_text(".groups")
         assert "<u>0" in page.locator(".findings").inner_text()

@@ -98,7 +98,12 @@
   // The function that gives a point's place on its plot, in pixels.
   function pixels(map) {
     const { xaxis, yaxis } = map.plot._fullLayout;
-    return (point) => [xaxis._offset + xaxis.l2p(map.x[point]), yaxis._offset + yaxis.l2p(map.y[point])];
+    const along = (axis, values) => {
+      const [start, scale] = [axis.range[0], axis._length / (axis.range[1] - axis.range[0])];
+      return (point) => (values[point] - start) * scale;
+    };
+    const [across, upward] = [along(xaxis, map.x), along(yaxis, map.y)];
+    return (point) => [xaxis._offset + across(point), yaxis._offset + yaxis._length - upward(point)];
   }
 
   function shape(parent, tag, attributes) {
@@ -145,7 +150,7 @@
       const half = text.getComputedTextLength() / 2 + 2;
       const x = Math.max(half, Math.min(centre, layer.clientWidth - half));
       const isFree = (y) => taken.every((box) => Math.abs(box.x - x) > box.half + half || Math.abs(box.y - y) >= LINE);
-      const y = [0, -1, 1, -2, 2].map((lines) => level + lines * LINE).find(isFree);
+      const y = [0, -1, 1].map((lines) => level + lines * LINE).find(isFree);
       if (y === undefined) {
         text.remove();
         continue;
@@ -159,10 +164,11 @@
 
   // A ringed point goes before a chosen one, that before one whose neighbours are known, and that before the rest.
   function pick(map, event) {
-    const [box, place] = [map.plot.getBoundingClientRect(), pixels(map)];
+    const [box, placeOf] = [map.plot.getBoundingClientRect(), pixels(map)];
+    const [left, top] = [event.clientX - box.left, event.clientY - box.top];
     const distance = (point) => {
-      const [x, y] = place(point);
-      return Math.hypot(box.left + x - event.clientX, box.top + y - event.clientY);
+      const place = placeOf(point);
+      return Math.sqrt((place[0] - left) ** 2 + (place[1] - top) ** 2);
     };
     return (
       least(map.ringed, distance, REACH / 1.5) ??
@@ -177,7 +183,7 @@
     const codes = map.findings.filter((finding) => finding.members.has(point)).map((finding) => finding.code);
     const lines = [idOf(point), groupOf(map, point), kept < 0 ? "reliability not queried" : `reliability ${kept}%`];
     lines.push(`findings: ${codes.join(", ") || "none"}`);
-    if (!data.neighbors[point]) return [...lines, "true neighbours not examined"];
+    if (!data.neighbors[point]) return [...lines, "outside the sample: its neighbours were not examined"];
     const tally = new Map();
     for (const name of data.neighbors[point].map((near) => groupOf(map, near) || "in no group")) {
       tally.set(name, (tally.get(name) ?? 0) + 1);
@@ -266,12 +272,18 @@
     find(".ramp").style.background = `linear-gradient(to right, ${VIRIDIS})`;
     find(".choice button").onclick = release;
 
-    data.labels?.names.slice(0, MOST_KEYS).forEach((name, group) => {
+    const keys = [...(data.labels?.names ?? []).slice(0, MOST_KEYS).entries()];
+    const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+    for (const [place, [group, name]] of keys.sort((a, b) => inOrder(a[1], b[1])).entries()) {
       const button = Object.assign(document.createElement("button"), { value: name, textContent: name });
       button.style.setProperty("--colour", colourOf(group));
-      if (group >= MOST_NAMES) button.tabIndex = -1; // hundreds of stops would bury the rest of the page
+      if (place >= MOST_NAMES) button.tabIndex = -1; // hundreds of stops would bury the rest of the page
       toggle(find(".key").appendChild(button), () => choose(button, name, [groupsOption(maps[0], [name])]));
-    });
+    }
+    if (find(".key").scrollHeight > find(".key").clientHeight + 2) {
+      const some = keys.length < data.labels.names.length ? `the largest ${count(keys.length)} of ` : "";
+      find(".key").prepend(`Scroll for ${some}${count(data.labels.names.length)} labels: `);
+    }
 
     for (const map of maps) {
       for (const button of map.figure.querySelectorAll("figcaption button")) {
