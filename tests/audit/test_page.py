@@ -10,7 +10,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from shadowcheck import audit, compare
+from shadowcheck.auditing.results import Curve
 from shadowcheck.report.audit_data import audit_document
+from shadowcheck.report.audit_figures import curve_figure
 from shadowcheck.report.audit_page import audit_html, figures_html
 from shadowcheck.report.audit_points import drawn_rows
 from tests.audit.cell_types import MARKUP, STRAY, cell_types
@@ -84,6 +86,7 @@ class TestOnADesktop:
         assert page.locator(".key button").all_inner_texts() == [MARKUP, "=B", "NK", "T"]
         assert MARKUP in page.locator(".names text").all_text_contents()
         assert MARKUP in page.inner_text(".groups")
+        assert page.locator(".legendtext").all_text_contents() == ["good", "bad"]
         assert "<u>0" in page.locator(".findings").inner_text()
         assert page.locator("main b, main u").count() == 0
 
@@ -233,3 +236,15 @@ def test_100_000_points_in_500_groups_are_all_drawn_and_answer_the_mouse():
         assert page.locator(".groups tr:visible").count() < 20
         page.mouse.move(*on_screen(page, 0, flat)[0])
         assert tip(page)[:2] == ["row 0", "0"]
+
+
+def test_the_names_of_maps_stay_text(sheet):
+    html = audit_html(compare(sheet[0], {"<i>heap</i>": np.load("heaped.npy"), "good": sheet[1]}))
+    assert "<i>heap" not in html
+    assert r"\u003ci\u003eheap" not in html.partition("<h2>Distances")[2]  # plotly would draw it as markup
+    assert "&lt;i&gt;heap" in html
+
+
+def test_the_curve_keeps_small_sizes_beside_large_ones():
+    result = replace(cell_types().audits["good"], curve=Curve(np.array([20, 999_998]), np.array([0.5, 0.1])))
+    assert curve_figure({"map": result})["data"][0]["x"].tolist() == [20, 999_998]

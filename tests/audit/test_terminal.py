@@ -9,7 +9,7 @@ from shadowcheck.measures import MEASURES
 from shadowcheck.report import audit_tables, audit_words
 from shadowcheck.report.audit_data import audit_document
 from shadowcheck.report.audit_page import audit_html
-from shadowcheck.report.audit_terminal import audit_text, print_audit
+from shadowcheck.report.audit_terminal import print_audit
 from tests.audit.cell_types import cell_types
 
 
@@ -28,7 +28,7 @@ def test_the_answers_come_first_each_with_its_reason(capsys):
 
 
 def test_plain_text_has_the_answers_and_findings():
-    text = audit_text(cell_types().audits)
+    text = str(cell_types().audits)
     assert text.startswith("What a reader may trust")
     assert "merged (56.7%)" in text
 
@@ -99,7 +99,7 @@ def test_every_measure_without_labels_has_a_family():
 
 def test_a_check_that_was_clear_in_a_sample_says_so():
     checks = [
-        {"code": "torn", "status": "clear", "reason": "no gap, in a sample of 20,000 rows", "sample": 20_000},
+        {"code": "torn", "status": "clear", "reason": "", "sample": 20_000},
         {"code": "collapsed", "status": "clear", "reason": "", "sample": None},
     ]
     lines = [("clear", "torn (in a sample of 20,000 rows)"), ("clear", "collapsed")]

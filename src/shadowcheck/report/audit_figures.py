@@ -1,17 +1,22 @@
-"""The Shepard diagram and the neighbourhood curve, as plain dicts for plotly."""
+"""An audit's plotly figures, in the layout that the studies use."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from shadowcheck.auditing import Audit
 from shadowcheck.report.page import plot_text
+from shadowcheck.studies.figures import Plotly, chart, drawing, line
 
-Figure = dict[str, Any]
+
+def empty_map() -> Plotly:
+    """The page's script adds the points, and answers the pointer itself."""
+    figure = drawing("", [{"type": "scatter"}])
+    figure["layout"]["hovermode"] = False
+    return figure
 
 
-def shepard_figure(audit: Audit) -> Figure:
+def shepard_figure(audit: Audit) -> Plotly:
     shepard, counts = audit.shepard, audit.shepard.counts.T
     heat = {
         "type": "heatmap",
@@ -24,30 +29,15 @@ def shepard_figure(audit: Audit) -> Figure:
         "hoverongaps": False,
         "hovertemplate": "%{customdata} pairs<extra></extra>",
     }
-    axes = (_axis(f"distance in the {space}", exponentformat="e") for space in ("data", "map"))
-    return {"data": [heat], "layout": _layout(*axes)}
+    axis = {"exponentformat": "e"}
+    return chart("", [heat], "distance in the data", "distance in the map", xaxis=axis, yaxis=axis)
 
 
-def curve_figure(audits: Mapping[str, Audit]) -> Figure:
-    data = [
-        {"type": "scatter", "x": audit.curve.k, "y": audit.curve.r_nx.round(4), "name": plot_text(name)}
-        for name, audit in audits.items()
-    ]
-    sizes = _axis("neighbourhood size K", type="log", dtick=1)
-    kept = _axis("neighbours kept", rangemode="tozero", autorangeoptions={"include": 1})
-    return {"data": data, "layout": _layout(sizes, kept, showlegend=True)}
-
-
-def _axis(title: str, **options: Any) -> Figure:
-    return {"title": {"text": title}, **options}
-
-
-def _layout(x: Figure, y: Figure, **options: Any) -> Figure:
-    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
-    return {
-        "xaxis": x,
-        "yaxis": y,
-        "legend": legend,
-        "margin": {"t": 30, "r": 10, "b": 50, "l": 60},
-        **options,
-    }
+def curve_figure(audits: Mapping[str, Audit]) -> Plotly:
+    curves = []
+    for name, audit in audits.items():
+        trace = line(np.c_[audit.curve.k, audit.curve.r_nx], plot_text(name))
+        curves.append(trace | {"x": audit.curve.k})  # unrounded, or small sizes would fall off the log axis
+    sizes = {"type": "log", "dtick": 1}
+    kept = {"rangemode": "tozero", "autorangeoptions": {"include": 1}}
+    return chart("", curves, "neighbourhood size K", "neighbours kept", xaxis=sizes, yaxis=kept)

@@ -81,8 +81,7 @@ def other_checks(entry: Entry) -> list[tuple[str, str]]:
 def _qualifier(check: Entry) -> str:
     if check["status"] != "clear":
         return f" ({check['reason']})"
-    sampled = "".join(check["reason"].partition("in a sample of")[1:])
-    return f" ({sampled})" if sampled else ""
+    return f" (in a sample of {check['sample']:,} rows)" if check["sample"] else ""
 
 
 def _some(names: Sequence[str], most: int = 8) -> str:

@@ -79,19 +79,11 @@
     find(".key").hidden = colouring !== "group";
     find(".scale").hidden = colouring === "group";
     find(".choice").hidden = !choice;
-    const layout = () => ({
-      xaxis: { visible: false },
-      yaxis: { visible: false, scaleanchor: "x" },
-      margin: { t: 4, r: 4, b: 4, l: 4 },
-      showlegend: false,
-      hovermode: false,
-      uirevision: "keep the zoom",
-    });
     for (const map of maps) {
       map.ringed = ringed(map);
       map.places = placesOfNames(map);
       const drawing = traces(map);
-      Plotly.react(map.plot, drawing, layout(), plotConfig(drawing));
+      Plotly.react(map.plot, drawing, map.plot.layout, plotConfig(drawing));
     }
   }
 
