@@ -37,12 +37,36 @@ class RigidMotion:
 
 
 def dimensions(*, min_dim: int = 1, max_dim: int = 6) -> SearchStrategy[int]:
-    """Numbers of coordinates."""
+    """Numbers of coordinates.
+
+    Parameters
+    ----------
+    min_dim, max_dim : int
+        Bounds on the number.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(dimensions(min_dim=2), lambda dim: True)
+    2
+    """
     return _counts("dim", min_dim, max_dim)
 
 
 def angles(*, min_angle: float = -2 * pi, max_angle: float = 2 * pi) -> SearchStrategy[float]:
-    """Angles in radians, often multiples of 45 degrees, where edges vanish and distances tie."""
+    """Angles in radians, often multiples of 45 degrees, where edges vanish and distances tie.
+
+    Parameters
+    ----------
+    min_angle, max_angle : float
+        Bounds on the angle.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(angles(), lambda angle: True)
+    0.0
+    """
     _check_bounds("angle", min_angle, max_angle)
     eighths = [turn * pi / 4 for turn in sorted(range(-8, 9), key=abs)]
     special = [angle for angle in eighths if min_angle <= angle <= max_angle]
@@ -50,24 +74,74 @@ def angles(*, min_angle: float = -2 * pi, max_angle: float = 2 * pi) -> SearchSt
 
 
 def planes(dim: int) -> SearchStrategy[tuple[int, int]]:
-    """Coordinate planes of `dim` dimensions, as pairs of axes (i, j) with i < j."""
+    """Coordinate planes of `dim` dimensions, as pairs of axes (i, j) with i < j.
+
+    Parameters
+    ----------
+    dim : int
+        The number of coordinates.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(planes(3), lambda plane: True)
+    (0, 1)
+    """
     return st.sampled_from(list(combinations(range(check_integer(dim, "dim", 2)), 2)))
 
 
 def scales(*, min_scale: float = 1e-6, max_scale: float = 1e6) -> SearchStrategy[float]:
-    """Positive factors, spread over the orders of magnitude. They shrink towards 1."""
+    """Positive factors, spread over the orders of magnitude. They shrink towards 1.
+
+    Parameters
+    ----------
+    min_scale, max_scale : float
+        Bounds on the factor.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(scales(), lambda factor: True)
+    1.0
+    """
     return _magnitudes("scale", min_scale, max_scale)
 
 
 @st.composite
 def offsets(draw: DrawFn, dim: int, *, min_offset: float = 1.0, max_offset: float = 1e6) -> Array:
-    """Vectors in any direction, with lengths spread over the orders of magnitude."""
+    """Vectors in any direction, with lengths spread over the orders of magnitude.
+
+    Parameters
+    ----------
+    dim : int
+        The number of coordinates.
+    min_offset, max_offset : float
+        Bounds on the length.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(offsets(3), lambda vector: True).shape
+    (3,)
+    """
     direction = draw(_generators("offsets")).normal(size=check_integer(dim, "dim", 1))
     return direction / np.linalg.norm(direction) * draw(_magnitudes("offset", min_offset, max_offset))
 
 
 def rotations(dim: int) -> SearchStrategy[Array]:
-    """Rotation matrices, uniform over all poses."""
+    """Rotation matrices, uniform over all poses.
+
+    Parameters
+    ----------
+    dim : int
+        The number of coordinates.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(rotations(3), lambda matrix: True).shape
+    (3, 3)
+    """
     if check_integer(dim, "dim", 1) == 1:
         return st.builds(np.eye, st.just(1))
     return _generators("rotations").map(lambda rng: random_rotation(dim, rng=rng))
@@ -76,12 +150,38 @@ def rotations(dim: int) -> SearchStrategy[Array]:
 def rigid_motions(
     dim: int, *, min_offset: float = 1.0, max_offset: float = 1e3
 ) -> SearchStrategy[RigidMotion]:
-    """Maps that keep every distance: `motion(X)` is the moved cloud."""
+    """Maps that keep every distance: `motion(X)` is the moved cloud.
+
+    Parameters
+    ----------
+    dim : int
+        The number of coordinates.
+    min_offset, max_offset : float
+        Bounds on the length of the shift.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(rigid_motions(3), lambda motion: True)(np.eye(3)).shape
+    (3, 3)
+    """
     return st.builds(RigidMotion, rotations(dim), offsets(dim, min_offset=min_offset, max_offset=max_offset))
 
 
 def hypercubes(*, min_dim: int = 1, max_dim: int = 6) -> SearchStrategy[Array]:
-    """The 2^d vertices of [-1, 1]^d, whose distances and covariance eigenvalues all tie."""
+    """The 2^d vertices of [-1, 1]^d, whose distances and covariance eigenvalues all tie.
+
+    Parameters
+    ----------
+    min_dim, max_dim : int
+        Bounds on d.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(hypercubes(min_dim=3), lambda X: True).shape
+    (8, 3)
+    """
     return dimensions(min_dim=min_dim, max_dim=max_dim).map(hypercube)
 
 
@@ -89,7 +189,19 @@ def hypercubes(*, min_dim: int = 1, max_dim: int = 6) -> SearchStrategy[Array]:
 def clouds(
     draw: DrawFn, *, min_rows: int = 4, max_rows: int = 30, min_dim: int = 1, max_dim: int = 6
 ) -> Array:
-    """Standard normal points: no ties, no duplicates, and the highest rank that the shape allows."""
+    """Standard normal points: no ties, no duplicates, and the highest rank that the shape allows.
+
+    Parameters
+    ----------
+    min_rows, max_rows, min_dim, max_dim : int
+        Bounds on the shape.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(clouds(), lambda X: len(X) >= 7).shape
+    (7, 1)
+    """
     shape = draw(_counts("rows", min_rows, max_rows)), draw(_counts("dim", min_dim, max_dim))
     return draw(_generators("clouds")).normal(size=shape)
 
@@ -101,6 +213,19 @@ def clouds_with_spectrum(
     """Centred clouds in any pose whose covariance (over n - 1) has the eigenvalues `spectrum`.
 
     There is one column for each eigenvalue, and there are more rows than columns.
+
+    Parameters
+    ----------
+    spectrum : sequence of float
+        The variances along the principal axes.
+    min_rows, max_rows : int
+        Bounds on the number of points.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(clouds_with_spectrum([9, 4]), lambda X: True).shape
+    (3, 2)
     """
     variances = np.asarray(spectrum, dtype=float)
     if variances.ndim != 1 or not variances.size or not np.all((variances >= 0) & np.isfinite(variances)):
@@ -121,7 +246,21 @@ def ill_conditioned_clouds(
     min_dim: int = 2,
     max_dim: int = 6,
 ) -> Array:
-    """Centred clouds whose widest spread is 1 and whose narrowest is 1 / condition."""
+    """Centred clouds whose widest spread is 1 and whose narrowest is 1 / condition.
+
+    Parameters
+    ----------
+    min_condition, max_condition : float
+        Bounds on the widest spread over the narrowest.
+    min_rows, max_rows, min_dim, max_dim : int
+        Bounds on the shape.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(ill_conditioned_clouds(), lambda X: True).shape
+    (4, 2)
+    """
     condition = draw(_magnitudes("condition", min_condition, max_condition, least=1))
     dim = draw(_counts("dim", min_dim, max_dim, floor=2, room=max_rows - 1))
     spreads = np.geomspace(1, 1 / condition, dim)
@@ -129,9 +268,32 @@ def ill_conditioned_clouds(
 
 
 @st.composite
-def offset_clouds(draw: DrawFn, *, min_offset: float = 1e3, max_offset: float = 1e8, **sizes: int) -> Array:
-    """`clouds(**sizes)` far from the origin, where formulas that square before they centre cancel."""
-    points = draw(clouds(**sizes))
+def offset_clouds(
+    draw: DrawFn,
+    *,
+    min_offset: float = 1e3,
+    max_offset: float = 1e8,
+    min_rows: int = 4,
+    max_rows: int = 30,
+    min_dim: int = 1,
+    max_dim: int = 6,
+) -> Array:
+    """`clouds` far from the origin, where formulas that square before they centre cancel.
+
+    Parameters
+    ----------
+    min_offset, max_offset : float
+        Bounds on the distance from the origin.
+    min_rows, max_rows, min_dim, max_dim : int
+        Bounds on the shape.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(offset_clouds(), lambda X: abs(X).min() > 100).shape
+    (4, 1)
+    """
+    points = draw(clouds(min_rows=min_rows, max_rows=max_rows, min_dim=min_dim, max_dim=max_dim))
     return points + draw(offsets(points.shape[1], min_offset=min_offset, max_offset=max_offset))
 
 
@@ -139,7 +301,19 @@ def offset_clouds(draw: DrawFn, *, min_offset: float = 1e3, max_offset: float = 
 def tied_clouds(
     draw: DrawFn, *, min_rows: int = 4, max_rows: int = 30, min_dim: int = 1, max_dim: int = 6
 ) -> Array:
-    """Distinct points of a small integer lattice. At least two of their distances tie exactly."""
+    """Distinct points of a small integer lattice. At least two of their distances tie exactly.
+
+    Parameters
+    ----------
+    min_rows, max_rows, min_dim, max_dim : int
+        Bounds on the shape.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(tied_clouds(), lambda X: True).shape
+    (4, 1)
+    """
     rows, dim = draw(_counts("rows", min_rows, max_rows, floor=3)), draw(_counts("dim", min_dim, max_dim))
     rng = draw(_generators("lattice"))
     points = dict.fromkeys((step, *[0] * (dim - 1)) for step in range(3))
@@ -153,7 +327,19 @@ def tied_clouds(
 def clouds_with_duplicates(
     draw: DrawFn, *, min_rows: int = 4, max_rows: int = 30, min_dim: int = 1, max_dim: int = 6
 ) -> Array:
-    """`clouds` in which from one row to half of the rows repeat others exactly."""
+    """`clouds` in which from one row to half of the rows repeat others exactly.
+
+    Parameters
+    ----------
+    min_rows, max_rows, min_dim, max_dim : int
+        Bounds on the shape.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> len(np.unique(find(clouds_with_duplicates(), lambda X: True)))
+    3
+    """
     rows = draw(_counts("rows", min_rows, max_rows, floor=3))
     distinct = rows - draw(st.integers(1, rows // 2))
     points = draw(clouds(min_rows=distinct, max_rows=distinct, min_dim=min_dim, max_dim=max_dim))
@@ -177,6 +363,21 @@ def labelled_clusters(
     """(X, labels): standard normal clusters, whose two nearest centres are `separation` apart.
 
     The labels are 0, 1, ..., in shuffled order. Sizes differ by at most one, and each is at least two.
+
+    Parameters
+    ----------
+    min_clusters, max_clusters : int
+        Bounds on the number of clusters.
+    min_separation, max_separation : float
+        Bounds on the distance between the two nearest centres.
+    min_rows, max_rows, min_dim, max_dim : int
+        Bounds on the shape.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> np.bincount(find(labelled_clusters(), lambda pair: True)[1]).tolist()
+    [2, 2]
     """
     count = draw(_counts("clusters", min_clusters, max_clusters, floor=2, room=max_rows // 2))
     rows = draw(_counts("rows", min_rows, max_rows, floor=2 * count))
@@ -203,6 +404,19 @@ def paired_views(
     """(X, Y): two well-conditioned views of the same rows, with more rows than columns in all.
 
     Their canonical correlations fall evenly from `max_correlation` to `min_correlation`.
+
+    Parameters
+    ----------
+    min_correlation, max_correlation : float
+        Bounds on the canonical correlations.
+    min_rows, max_rows, min_dim, max_dim : int
+        Bounds on each view's shape.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> [view.shape for view in find(paired_views(), lambda views: True)]
+    [(4, 1), (4, 1)]
     """
     _check_bounds("correlation", min_correlation, max_correlation, within=(0, 1))
     widths = _counts("dim", min_dim, max_dim, room=(max_rows - 1) // 2)
@@ -236,6 +450,21 @@ def sheets(
     """(X, coordinates): points of the box [0, 2] x [0, 1] x ..., set unstretched in more dimensions.
 
     The sheet is flat by default. Otherwise its long side follows a circular arc of `bend` radians.
+
+    Parameters
+    ----------
+    sheet_dim : int
+        The dimension of the sheet itself.
+    min_bend, max_bend : float
+        Bounds on the arc, in radians.
+    min_rows, max_rows, min_dim, max_dim : int
+        Bounds on the shape.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> [part.shape for part in find(sheets(), lambda sheet: True)]
+    [(4, 3), (4, 2)]
     """
     _check_bounds("bend", min_bend, max_bend, within=(0, 2 * pi))
     dim = draw(_counts("dim", min_dim, max_dim, floor=check_integer(sheet_dim, "sheet_dim", 1) + 1))

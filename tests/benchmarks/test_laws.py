@@ -9,7 +9,7 @@ from shadowcheck.laws import check_laws
 
 @pytest.mark.parametrize(
     ("reducer", "failures", "target"),
-    [(PCA(2, svd_solver="full"), 0, "10 s"), (PCA(2), 2, "10 s"), (TSNE(), 0, "60 s")],
+    [(PCA(2, svd_solver="full"), 0, "15 s"), (PCA(2), 2, "15 s"), (TSNE(), 0, "120 s")],
     ids=["pca", "pca_with_two_failures_to_shrink", "tsne"],
 )
 def test_all_laws(benchmark, note, reducer, failures, target):

@@ -1,19 +1,25 @@
 """`check_laws`: adapting reducers, inferring families, and what an outcome says."""
 
 import json
+import os
 import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.base import BaseEstimator
+from sklearn.cross_decomposition import PLSSVD
 from sklearn.decomposition import NMF, PCA, FastICA, KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.manifold import MDS, TSNE, Isomap
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler
 from sklearn.random_projection import GaussianRandomProjection
 
@@ -22,7 +28,8 @@ from shadowcheck.laws import LAWS, check_laws
 from shadowcheck.laws.subject import Subject
 from shadowcheck.report.laws import outcome_entry
 from shadowcheck.report.output import to_json
-from tests.laws.correct import MyPCA, pca
+from tests.laws.correct import FullPCA, MyPCA, pca
+from tests.laws.faulty import DropsTheLastChunk
 
 SHAPE = "output_is_finite_and_of_the_right_shape"
 
@@ -39,8 +46,48 @@ class FitAndTransformOnly:
         return (X - self.mean)[:, :2]
 
 
+class Unfinished(MyPCA):
+    def fit_transform(self, X):
+        return pca(X)
+
+    def transform(self, X):
+        raise NotImplementedError
+
+
+class Restless(PCA):
+    def __sklearn_tags__(self):
+        return replace(super().__sklearn_tags__(), non_deterministic=True)
+
+
+class SeededWhenBuilt:
+    """Like PaCMAP, it reads its seed once, in the constructor, into a state that no copy carries."""
+
+    shared = None
+
+    def __init__(self, random_state=None):
+        self.random_state = random_state
+        SeededWhenBuilt.shared = np.random.default_rng(random_state)
+
+    def fit_transform(self, X):
+        return X @ self.shared.normal(size=(X.shape[1], 2))
+
+
+class RenamesItsArgument(BaseEstimator):
+    def __init__(self, k=2):
+        self.n_components = k
+
+    def fit_transform(self, X):
+        return pca(X, self.n_components)
+
+
+def floats_only(X):
+    if X.dtype.kind != "f":
+        raise TypeError("Convert to float first.")
+    return pca(X)
+
+
 def one(reducer, law=SHAPE, **options):
-    [outcome] = check_laws(reducer, laws=[law], **{"examples": 10} | options)
+    [outcome] = check_laws(reducer, laws=[law], **{"examples": 10, "max_rows": 100} | options)
     return outcome
 
 
@@ -70,10 +117,10 @@ def test_the_family_follows_the_class_and_its_parameters(reducer, given, family)
 
 
 def test_without_a_family_only_the_laws_for_any_reducer_apply():
-    outcomes = check_laws(MyPCA(), examples=3)
-    assert names(outcomes, "passed") == list(LAWS)[:6]
-    assert names(outcomes, "skipped") == list(LAWS)[6:]
-    assert outcomes[-1].reason == "The family is any, and the law is for neighbors."
+    outcomes = check_laws(FullPCA(), examples=3, max_rows=100)
+    assert names(outcomes, "failed") == []
+    assert set(names(outcomes, "passed")) == {name for name in LAWS if "any" in LAWS[name].families}
+    assert outcomes[-1].reason == "The family is any, and the law is for mds, smacof."
 
 
 @pytest.mark.parametrize(
@@ -85,7 +132,14 @@ def test_without_a_family_only_the_laws_for_any_reducer_apply():
         (PCA(2, svd_solver="full"), "sparse_agrees_with_dense", "not accepted. The reducer raised TypeError"),
         (PCA(2, whiten=True), "flat_data_is_recovered_exactly", "whiten=True"),
         (PCA(0.9), "flat_data_is_recovered_exactly", "chooses how many"),
-        (lambda X: np.random.default_rng().random((len(X), 2)), "shift_changes_nothing", "never determined"),
+        (Unfinished(), "transform_does_not_depend_on_its_batch", "not implemented"),
+        (lambda X: X[:, :2], "dataframe_agrees_with_array", "DataFrame is not accepted"),
+        (floats_only, "integers_agree_with_floats", "Convert to float first"),
+        (KernelPCA(2), "inverse_transform_undoes_transform", "fit_inverse_transform"),
+        (type("Local", (MyPCA,), {})(), "pickling_changes_nothing", "cannot name"),
+        (PCA(2, random_state=np.random.RandomState(0)), "second_fit_equals_a_fresh_one", "a generator"),
+        (TSNE(), "precomputed_distances_give_the_same_map", 'init="pca" cannot be used'),
+        (Restless(), "same_seed_gives_the_same_result", "tags say"),
     ],
 )
 def test_a_law_that_does_not_apply_is_skipped_with_its_reason(reducer, law, reason):
@@ -101,6 +155,11 @@ def test_a_law_that_does_not_apply_is_skipped_with_its_reason(reducer, law, reas
         (make_pipeline(StandardScaler(), GaussianRandomProjection(7)), "rows"),
         (make_pipeline(PCA(20), StandardScaler()), "rows"),
         (PCA(3).fit_transform, "rows"),
+        (make_pipeline(StandardScaler(), LinearDiscriminantAnalysis()), "rows"),
+        (PLSSVD(), "rows"),
+        (RenamesItsArgument(3), "rows"),
+        (lambda X: np.log1p(X[:, :2] / 1e-3), "non-negative rows"),
+        (lambda X: PCA(40, svd_solver="full").fit_transform(X)[:, :2], "examples of 2"),
         (NeighborhoodComponentsAnalysis(2, max_iter=2), "rows"),
         (lambda X: NMF(2, max_iter=5, random_state=0).fit_transform(X), "non-negative rows"),
         (lambda X: PCA(9, svd_solver="full").fit_transform(X), "rows"),
@@ -109,33 +168,33 @@ def test_a_law_that_does_not_apply_is_skipped_with_its_reason(reducer, law, reas
     ],
 )
 def test_the_data_suits_the_reducer(reducer, tried):
-    outcomes = check_laws(reducer, examples=3)
+    outcomes = check_laws(reducer, examples=3, max_rows=100)
     assert names(outcomes, "failed") == []
     assert tried in outcomes[0].reason
 
 
 def test_an_unsupervised_reducer_may_require_a_y_that_it_ignores():
-    assert names(check_laws(lambda X, y: pca(X), family="pca", examples=2), "failed") == []
+    assert names(check_laws(lambda X, y: pca(X), family="pca", examples=2, max_rows=100), "failed") == []
 
 
 def test_the_users_estimator_is_never_touched():
     reducer = make_pipeline(PCA(2, random_state=np.random.RandomState(1)), GaussianRandomProjection(2))
     before = pickle.dumps(reducer)
-    assert names(check_laws(reducer, examples=2), "failed") == []
+    assert names(check_laws(reducer, examples=2, max_rows=100), "failed") == []
     assert pickle.dumps(reducer) == before
 
 
 @pytest.mark.parametrize(
     ("reducer", "reason"),
     [
-        (lambda X: 1 / 0, "raised ZeroDivisionError"),
-        (lambda X: X @ X.ravel(), "raised ValueError"),
-        (lambda X: exit(3), "raised SystemExit"),
+        (lambda X: X if len(X) == 8 else 1 / 0, "raised ZeroDivisionError"),
+        (lambda X: X if len(X) == 8 else exit(3), "raised SystemExit"),
+        (lambda X: X if len(X) == 8 else os._exit(0), "raised SystemExit: os._exit(0)"),
         (lambda X: None, "The output must be"),
         (lambda X: (), "The output must be"),
         (lambda X: X * np.nan, "must be finite, but has NaN"),
         (lambda X: X * 1j, "must hold real numbers"),
-        (lambda X: X[1:], "has shape (7, 3), but the input has 8 rows"),
+        (lambda X: X[1:], "has shape (7, 3), but the input has 8 row(s)"),
     ],
 )
 def test_an_exception_or_unusable_output_is_a_result(reducer, reason):
@@ -151,7 +210,7 @@ def test_a_degenerate_map_fails_without_a_crash_and_gives_strict_json(family, fa
     def reducer(X, y=None, n_neighbors=5):
         return factor * np.sin(1e3 * X[:, :2])
 
-    outcomes = check_laws(reducer, family=family, examples=2, shrink=False)
+    outcomes = check_laws(reducer, family=family, examples=2, max_rows=50, shrink=False)
     assert names(outcomes, "failed")
     assert len(json.loads(to_json([outcome_entry(outcome) for outcome in outcomes]))) == len(LAWS)
 
@@ -168,6 +227,71 @@ def test_a_failure_is_shrunk_repeatably_and_leaves_no_files(tmp_path, monkeypatc
     assert "# First define breaks_from_twenty_rows." in example.reproduce
     assert str(first) == str(second)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_large_failure_is_shrunk_and_given_as_a_recipe():
+    outcome = one(DropsTheLastChunk(), "transform_does_not_depend_on_its_batch", max_rows=None)
+    example = outcome.counterexample
+    assert example.inputs["X"].shape == (1001, 3)
+    assert "Recipe(rows=1001, columns=3).inputs()" in example.reproduce
+    entry = json.loads(to_json(outcome_entry(outcome)))["counterexample"]
+    assert len(json.dumps(entry)) < 1000
+    assert list(entry) == ["inputs", "observed", "allowed", "reproduce"]
+    with pytest.raises(AssertionError):
+        LAWS[outcome.law].replay(DropsTheLastChunk(), **entry["inputs"])
+
+
+@pytest.mark.parametrize(
+    ("options", "most"),
+    [({}, 4999), ({"family": "mds"}, 1199), ({"max_rows": 300}, 300), ({"max_rows": 20}, 20)],
+)
+def test_max_rows_bounds_the_examples(options, most):
+    shapes = []
+
+    def records(X, n_components=2):
+        shapes.append(X.shape)
+        return X[:, :2]
+
+    check_laws(records, laws=[SHAPE], examples=10, **options)
+    assert max(shapes)[0] == most
+    assert any(columns > rows >= min(most, 200) for rows, columns in shapes)
+
+
+@pytest.mark.parametrize(
+    "reducer",
+    [
+        SeededWhenBuilt(),
+        make_pipeline(make_union(StandardScaler(), make_pipeline(GaussianRandomProjection(2)))),
+        lambda X: X @ np.random.normal(size=(X.shape[1], 2)),  # noqa: NPY002
+    ],
+)
+def test_a_seed_reaches_the_reducer_wherever_it_reads_one(reducer):
+    before = pickle.dumps(np.random.get_state())  # noqa: NPY002
+    assert one(reducer, "same_seed_gives_the_same_result").status == "passed"
+    assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
+
+
+def test_a_reducer_that_ignores_its_seed_fails_only_for_that():
+    def restless(X, random_state=None):
+        return X @ np.random.default_rng().normal(size=(X.shape[1], 2))
+
+    outcomes = check_laws(restless, examples=3, max_rows=50, shrink=False)
+    assert names(outcomes, "failed") == ["same_seed_gives_the_same_result"]
+
+
+def test_copy_in_a_function_is_no_leave_to_overwrite():
+    def in_place(X, copy=False):
+        X -= X.mean(axis=0)
+        return X[:, :2]
+
+    assert one(in_place, "input_is_left_unchanged").status == "failed"
+
+
+@settings(max_examples=2, deadline=None, database=None)
+@given(st.integers(1, 2))
+def test_the_laws_run_and_shrink_inside_a_hypothesis_test(width):
+    outcome = one(lambda X: X[:, :width], "rotation_changes_nothing", family="distance")
+    assert outcome.counterexample.inputs["X"].shape == (width + 6, width + 1)
 
 
 def test_the_script_rebuilds_a_pipeline():
@@ -197,14 +321,16 @@ def test_the_manual_states_every_law():
 
 def test_threads_get_the_same_outcomes():
     with ThreadPoolExecutor(3) as pool:
-        outcomes = list(pool.map(lambda _: check_laws(MyPCA(), family="pca", examples=2), range(3)))
+        outcomes = list(
+            pool.map(lambda _: check_laws(MyPCA(), family="pca", examples=2, max_rows=100), range(3))
+        )
     assert outcomes[0] == outcomes[1] == outcomes[2]
 
 
 def test_outcomes_are_handed_to_the_report(monkeypatch):
     heard = []
     monkeypatch.setattr(recording, "listeners", [heard.append])
-    assert check_laws(partial(pca, n_components=1), examples=1) == heard
+    assert check_laws(partial(pca, n_components=1), examples=1, max_rows=50) == heard
     assert heard[0].reducer == "partial(pca, n_components=1)"
 
 
@@ -214,7 +340,13 @@ def test_outcomes_are_handed_to_the_report(monkeypatch):
         (PCA, {}, "must be an instance"),
         ("pca", {}, "must be an instance"),
         (lambda X, k: X, {}, "also needs k"),
-        (MDS(metric="precomputed"), {}, "Wrap it in a function"),
+        (KernelPCA(kernel="precomputed"), {}, "Wrap it in a function"),
+        (GaussianRandomProjection(), {}, "cannot be run as given.*Set n_components to a small"),
+        (lambda X: 1 / 0, {}, "cannot be run as given.*ZeroDivisionError"),
+        (pca, {"tolerance": -1}, "tolerance is a share"),
+        (pca, {"tolerance": float("nan")}, "tolerance is a share"),
+        (pca, {"max_rows": 0}, "max_rows must be"),
+        (pca, {"laws": []}, "nothing could fail"),
         (TSNE(perplexity=1e9), {}, "past the limit of 2000"),
         (pca, {"family": "PCA"}, "Did you mean 'pca'"),
         (pca, {"laws": ["shift_changes_nothin"]}, "Did you mean 'shift_changes_nothing'"),

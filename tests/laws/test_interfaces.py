@@ -13,6 +13,7 @@ from shadowcheck.laws.pytest_support import parametrize_with_laws
 
 MODULE = """
 import os
+import signal
 print("importing")
 
 class Columns:
@@ -22,9 +23,17 @@ class Columns:
     def fit_transform(self, X):
         print("fitting")
         os.write(1, b"from compiled code")
-        if self.note:
+        if self.note and len(X) > 8:
             raise RuntimeError(self.note)
         return X[:, : self.n_components]
+
+def quits(X):
+    os._exit(0)
+
+def crashes_on_integers(X):
+    if X.dtype == "uint8":
+        signal.raise_signal(signal.SIGSEGV)
+    return X[:, :2]
 """
 TESTS = """
 from shadowcheck.laws.pytest_support import parametrize_with_laws
@@ -36,6 +45,14 @@ expected = {"rotation_changes_nothing": "picks columns", "row_order_changes_noth
 
 @parametrize_with_laws([columns], family="distance", expected_failures=expected, examples=10)
 def test_laws(reducer, law):
+    law(reducer)
+
+@parametrize_with_laws([lambda X: 1 / 0], laws=["input_is_left_unchanged", "integers_agree_with_floats"])
+def test_refused(reducer, law):
+    law(reducer)
+
+@parametrize_with_laws([columns], laws=["pickling_changes_nothing", "rotation_changes_nothing"])
+def test_nothing(reducer, law):
     law(reducer)
 """
 
@@ -53,13 +70,12 @@ def run(tmp_path):
 
 
 @pytest.fixture
-def command(monkeypatch, capsys):
+def command(monkeypatch, capfd):
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["shadowcheck", "laws", *arguments])
-        monkeypatch.setattr(sys, "path", list(sys.path))
         with pytest.raises(SystemExit) as stopped:
             main()
-        return stopped.value.code, *capsys.readouterr()
+        return stopped.value.code, *capfd.readouterr()
 
     return call
 
@@ -67,7 +83,10 @@ def command(monkeypatch, capsys):
 def test_the_decorator_passes_skips_fails_and_is_strict(run, tmp_path):
     (tmp_path / "test_mine.py").write_text(TESTS)
     output = run("pytest", "-q", "-rfx").stdout
-    assert "2 failed, 8 passed, 12 skipped, 1 xfailed" in output
+    assert f"4 failed, 11 passed, {len(LAWS) - 12} skipped, 1 xfailed" in output
+    assert output.count("FAILED test_mine.py::test_refused") == 1
+    assert "cannot be run as given" in output
+    assert "nothing was judged" in output
     assert "[XPASS(strict)] out of date" in output
     assert "XFAIL test_mine.py::test_laws[columns-rotation_changes_nothing] - picks columns" in output
     assert "LAWS['constant_column_changes_nothing'].replay(reducer" in output
@@ -127,8 +146,37 @@ def test_a_reducers_message_stays_text_in_the_terminal(run):
 def test_a_correct_function_exits_0(command):
     code, output, _ = command("tests.laws.correct:pca", "--param", "n_components=3")
     assert code == 0
-    assert "3 passed, 0 failed, 20 skipped" in output
+    assert f"7 passed, 0 failed, {len(LAWS) - 7} skipped" in output
     assert "Name a --family" in output
+
+
+def test_tolerance_and_max_rows_reach_the_laws(command):
+    law = ["tests.laws.correct:randomised_pca", "--family=pca", "--law=axes_keep_the_most_variance"]
+    code, output, _ = command(*law, "--tolerance=1e-3", "--max-rows=300")
+    assert code == 0
+    assert "to 300 rows" in output
+
+
+def test_a_run_that_judged_nothing_exits_2(command):
+    code, output, errors = command("tests.laws.correct:pca", "--law", "pickling_changes_nothing")
+    assert code == 2
+    assert "is a function" in output
+    assert "nothing was judged" in errors
+
+
+def test_a_reducer_cannot_end_the_run_as_a_success(run):
+    result = run("shadowcheck", "laws", "mine:quits")
+    assert result.returncode == 2
+    assert "os._exit(0)" in result.stderr
+
+
+def test_a_crash_fails_the_law_that_was_under_way(run):
+    result = run("shadowcheck", "laws", "mine:crashes_on_integers", "--json")
+    entries = json.loads(result.stdout)["laws"]
+    [failure] = [entry for entry in entries if entry["status"] == "failed"]
+    assert (result.returncode, failure["law"]) == (1, "integers_agree_with_floats")
+    assert "crashed" in failure["reason"]
+    assert (entries[0]["status"], entries[-1]["reason"]) == ("passed", "Not tried, after the crash.")
 
 
 def test_help_names_every_family(command):

@@ -1,18 +1,19 @@
 """`shadowcheck laws`: run the laws on a reducer that is named on the command line."""
 
-import os
+import json
+import pickle
+import subprocess
 import sys
-from ast import literal_eval
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from functools import partial
-from inspect import isclass, signature
-from pkgutil import resolve_name
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from typing import Annotated, Any
 
 import typer
 
 from shadowcheck.errors import InputError
+from shadowcheck.progress import track
 
 
 def laws(
@@ -27,6 +28,17 @@ def laws(
             "svd, smacof or any. Inferred for well-known classes."
         ),
     ] = None,
+    tolerance: Annotated[
+        float | None,
+        typer.Option(help="How near an approximate reducer promises to come, as a share of the map's size."),
+    ] = None,
+    max_rows: Annotated[
+        int | None,
+        typer.Option(
+            help="Bound the large examples, for a slow reducer. By default 5000, "
+            "or 1200 in families that hold an n by n matrix."
+        ),
+    ] = None,
     param: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument for the reducer. Repeatable.")
     ] = None,
@@ -34,79 +46,48 @@ def laws(
     profile: Annotated[
         str, typer.Option(help="quick is repeatable; long tries ten times as many random examples.")
     ] = "quick",
-    json: Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")] = False,
 ) -> None:
     """Test a reducer against the laws of its family. MODULE may be in the current folder."""
-    arguments = dict(_parse(text) for text in param or [])
-    with _output_to_stderr():
-        built = _build(_load(reducer), arguments, reducer)
-        from shadowcheck.laws import check_laws
-
-        outcomes = check_laws(built, family=family, laws=law or None, profile=profile)
+    request = {"target": reducer, "settings": param or [], "names": law or None, "profile": profile}
+    outcomes = _run_apart(request | {"family": family, "tolerance": tolerance, "max_rows": max_rows})
+    from shadowcheck.laws.catalogue import NOTHING_JUDGED
     from shadowcheck.report.laws import laws_document, print_outcomes
     from shadowcheck.report.output import to_json
 
-    failures = [outcome for outcome in outcomes if outcome.status == "failed"]
-    # scikit-learn checks a parameter's value only when it fits.
-    if failures and (refusal := failures[0].reason.partition("raised InvalidParameterError: ")[2]):
-        raise InputError(f"{refusal} Change --param.")
-    if json:
+    if as_json:
         sys.stdout.write(to_json(laws_document(outcomes)))
     else:
         print_outcomes(outcomes)
-    raise typer.Exit(1 if failures else 0)
+    statuses = {outcome.status for outcome in outcomes}
+    if statuses == {"skipped"}:
+        raise InputError(NOTHING_JUDGED)
+    raise typer.Exit(1 if "failed" in statuses else 0)
 
 
-def _parse(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not (equals and name.isidentifier()):
-        raise InputError(f"--param must be NAME=VALUE, such as n_components=2, but is {text!r}.")
-    try:
-        # As text, "false" would count as true.
-        return name, literal_eval(value.title() if value in ("true", "false") else value)
-    except (ValueError, SyntaxError, TypeError):
-        return name, value
+def _run_apart(request: dict[str, Any]) -> list[Any]:
+    """The outcomes, from a process of their own. If the reducer ends it, the law under way has failed."""
+    command = [sys.executable, "-P", "-m", "shadowcheck.cli.laws_worker", json.dumps(request)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as worker:
+        try:
+            messages = _received(worker.stdout)
+            unreached: list[Any] = next(messages, [])
+            outcomes = list(track(islice(messages, len(unreached)), len(unreached), "Checking laws"))
+        except KeyboardInterrupt:
+            worker.kill()
+            raise
+    ending = f"signal {-worker.returncode}" if worker.returncode < 0 else f"exit status {worker.returncode}"
+    if not unreached:
+        raise InputError(f"Loading {request['target']} ended the process, with {ending}.")
+    if remaining := unreached[len(outcomes) :]:
+        remaining[0] = replace(remaining[0], status="failed", reason=f"The reducer crashed, with {ending}.")
+    return outcomes + remaining
 
 
-def _load(target: str) -> Any:
-    if ":" not in target or ".py:" in target:
-        raise InputError(f"The reducer must be MODULE:CLASS, such as my_pca:MyPCA, but is {target!r}.")
-    sys.path.insert(0, os.getcwd())
-    cached, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # no __pycache__ in the user's folder
-    try:
-        return resolve_name(target)
-    except (Exception, SystemExit) as error:
-        raise InputError(
-            f"Cannot load {target} ({type(error).__name__}: {error}). "
-            "Name a module that imports from the current folder, and something that it defines."
-        ) from None
-    finally:
-        sys.dont_write_bytecode = cached
-
-
-def _build(loaded: Any, arguments: dict[str, Any], target: str) -> Any:
-    try:
-        if isclass(loaded):
-            return loaded(**arguments)
-        if not callable(loaded):
-            return loaded.set_params(**arguments) if arguments else loaded
-        signature(loaded).bind_partial("X", **arguments)
-        return partial(loaded, **arguments) if arguments else loaded
-    except Exception as error:
-        raise InputError(
-            f"Cannot build {target} with {arguments} ({type(error).__name__}: {error}). Change --param."
-        ) from None
-
-
-@contextmanager
-def _output_to_stderr() -> Iterator[None]:
-    """Whatever the reducer prints, from Python or from compiled code, stays out of our results."""
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, 1)
-        os.close(saved)
+def _received(stream: Any) -> Iterator[Any]:
+    with suppress(EOFError):
+        while True:
+            message = pickle.load(stream)
+            if isinstance(message, Exception):
+                raise message
+            yield message

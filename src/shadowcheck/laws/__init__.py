@@ -4,5 +4,6 @@ from shadowcheck.laws.catalogue import LAWS, check_laws
 from shadowcheck.laws.families import FAMILIES
 from shadowcheck.laws.law import Law
 from shadowcheck.laws.outcomes import Counterexample, Outcome
+from shadowcheck.laws.recipes import Recipe
 
-__all__ = ["FAMILIES", "LAWS", "Counterexample", "Law", "Outcome", "check_laws"]
+__all__ = ["FAMILIES", "LAWS", "Counterexample", "Law", "Outcome", "Recipe", "check_laws"]

@@ -18,6 +18,8 @@ FAMILIES = (
     "isomap",  # is classical scaling of paths in a nearest-neighbour graph
     "neighbors",  # places neighbours together by stochastic or chaotic descent
 )
+DETERMINISTIC = frozenset(FAMILIES) - {"any", "smacof", "neighbors"}
+DENSE = frozenset({"kernel", "graph", "mds", "smacof", "isomap"})  # usually hold an n by n matrix
 
 _LIBRARIES = {"sklearn", "umap", "openTSNE"}
 _CLASSES = {
@@ -40,7 +42,7 @@ _CHOICES = {
 }
 # With any other value of one of these parameters, a class solves a different problem.
 _USUAL = {
-    "metric": ("euclidean", "minkowski", "l2", True),
+    "metric": ("euclidean", "minkowski", "l2", "precomputed", True),
     "p": (2,),
     "metric_mds": (True,),
     "radius": (None,),

@@ -1,15 +1,14 @@
-"""How far apart two embeddings are, and the path lengths that graph methods start from."""
+"""How far apart two embeddings are."""
 
 import numpy as np
 from scipy.linalg import orth
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist
 
-from shadowcheck.geometry import graph_paths
-from shadowcheck.laws.outcomes import Undecided, Violation
-from shadowcheck.laws.subject import Subject
+from shadowcheck.laws.outcomes import Violation
 from shadowcheck.validation import Array
 
-USUAL_NEIGHBOURS = 5
+ANCHORS = 100  # every row's distance to this many fixes a map, at a cost that grows only with the rows
+NEIGHBOURS = 5
 
 
 def position_gap(first: Array, second: Array, *, whole: Array) -> float:
@@ -20,8 +19,9 @@ def position_gap(first: Array, second: Array, *, whole: Array) -> float:
 
 
 def distance_gap(first: Array, second: Array, *, rescale: bool = False) -> float:
-    """The largest change in any distance, over the largest distance. Sign, rotation and shift are free."""
-    before, after = pdist(first), pdist(second)
+    """The largest change in a distance, over the largest distance. Sign, rotation and shift are free."""
+    step = max(1, len(first) // ANCHORS)
+    before, after = cdist(first, first[::step]), cdist(second, second[::step])
     if rescale:
         after *= before.max() / (after.max() or 1)
     return float(abs(before - after).max() / (before.max() or 1))
@@ -32,11 +32,10 @@ def column_space(Y: Array) -> Array:
     return orth(Y - Y.mean(axis=0))
 
 
-def geodesics(subject: Subject, X: Array) -> Array:
-    """Path lengths between all rows in the reducer's neighbour graph. Undecided if it is in pieces."""
-    count = int(subject.largest("n_neighbors")) or USUAL_NEIGHBOURS
-    # Some graph methods count a point as its own neighbour.
-    lengths, _ = graph_paths(X, np.arange(len(X)), k=max(1, count - (subject.family == "graph")))
-    if np.isinf(lengths).any():
-        raise Undecided
-    return lengths
+def trustworthiness(X: Array, Y: Array) -> float:
+    """With five neighbours. A map that is one single point gets 0."""
+    from shadowcheck.measures import measure
+
+    if not np.ptp(Y, axis=0).any():
+        return 0
+    return float(measure(X, Y, ["trustworthiness"], k=NEIGHBOURS)["trustworthiness"])

@@ -1,8 +1,8 @@
 """A law: a check of one example, the examples to try, and the reducers to which it applies."""
 
-from collections.abc import Callable, Collection
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from inspect import getdoc
 from threading import RLock
@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.errors import check_name
-from shadowcheck.laws.cases import Case, Cases
+from shadowcheck.laws.building import restoring_global_generators
+from shadowcheck.laws.cases import Case, Cases, LargeCases, least_sizes
 from shadowcheck.laws.families import FAMILIES
-from shadowcheck.laws.gaps import geodesics
-from shadowcheck.laws.outcomes import Counterexample, Outcome, Undecided
+from shadowcheck.laws.outcomes import Counterexample, Outcome, Undecided, Unstable
+from shadowcheck.laws.recipes import Recipe
 from shadowcheck.laws.search import Search
 from shadowcheck.laws.source import reproduction
 from shadowcheck.laws.subject import Subject
@@ -23,8 +24,10 @@ from shadowcheck.validation import check_integer
 PROFILES = {"quick": 100, "long": 1000}
 SHRINKS = 100
 SLOW_SHARE = 10  # a neighbour embedding gets one in this many of the examples and shrinks
+TOO_MANY_TIES = 30  # random examples, none of them stable, are no accident
 
-# Warning filters and the global random state, which a run sets and restores, belong to the whole process.
+Excuse = Callable[[Subject], str | None]
+
 _ONE_AT_A_TIME = RLock()
 
 
@@ -44,12 +47,18 @@ class Effort:
 
 @dataclass(frozen=True)
 class Law:
-    """`check(subject, **case)` raises a Violation. `unless(subject)` gives a reason to skip, if any."""
+    """`check(subject, **case)` raises a Violation. Each of `unless` may give a reason to skip.
+
+    `cases` draws the small examples and `large` lists the large ones. A law that fits many times for
+    each example gets only one in `share` of the usual number.
+    """
 
     check: Callable[..., None]
     cases: Cases
     families: Collection[str]
-    unless: Callable[[Subject], str | None]
+    unless: Collection[Excuse]
+    large: LargeCases | None
+    share: int
 
     @property
     def name(self) -> str:
@@ -59,53 +68,104 @@ class Law:
     def statement(self) -> str:
         return (getdoc(self.check) or self.name).splitlines()[0]
 
-    def replay(self, reducer: Any, *, family: str | None = None, **inputs: Any) -> None:
-        """Check one example, such as a counterexample's inputs. Raise AssertionError if it fails."""
-        case = {name: np.asarray(value) for name, value in inputs.items()}
-        with _ONE_AT_A_TIME, suppress(Undecided):
-            self._judge(Subject(reducer, family), case)
+    def replay(
+        self,
+        reducer: Any,
+        *,
+        family: str | None = None,
+        tolerance: float | None = None,
+        recipe: Mapping[str, Any] | None = None,
+        **inputs: Any,
+    ) -> None:
+        """Check one example, and raise AssertionError if the law fails on it.
+
+        Parameters
+        ----------
+        reducer, family, tolerance
+            As in `check_laws`.
+        recipe : mapping, optional
+            The arguments of a `Recipe`, as JSON gives them for a large counterexample.
+        **inputs
+            X and the law's other inputs, such as a counterexample's.
+
+        Examples
+        --------
+        >>> from shadowcheck.laws import LAWS
+        >>> LAWS["input_is_left_unchanged"].replay(abs, X=[[1.0, -2.0], [3.0, 4.0]])
+        """
+        case = Recipe(**recipe).inputs() if recipe else {}
+        case |= {name: np.asarray(value) for name, value in inputs.items()}
+        with _borrowing_the_process(), suppress(Undecided):
+            self.check(Subject(reducer, family, tolerance), **case)
+
+    def outcome(self, subject: Subject, status: Any, reason: str, *details: Any) -> Outcome:
+        return Outcome(subject.name, subject.family, self.name, self.statement, status, reason, *details)
 
     def run(self, subject: Subject, effort: Effort) -> Outcome:
-        """Search for a counterexample, if the law applies."""
-        outcome = partial(Outcome, subject.name, subject.family, self.name, self.statement)
+        """Search for a counterexample, if the law applies. A reducer that cannot run is an InputError."""
+        outcome = partial(self.outcome, subject)
         if subject.family not in self.families:
             names = ", ".join(name for name in FAMILIES if name in self.families)
             return outcome("skipped", f"The family is {subject.family}, and the law is for {names}.")
-        with _ONE_AT_A_TIME:
-            if reason := self.unless(subject):
+        with _borrowing_the_process():
+            domain = subject.domain
+            if reason := next(filter(None, (excuse(subject) for excuse in self.unless)), None):
                 return outcome("skipped", reason)
             search = self._search(subject, effort)
         count = len(search.held)
         if search.failures:
-            case, violation = search.smallest
-            script = reproduction(subject.reducer, subject.family, self.name, case)
-            example = Counterexample(case, violation.observed, violation.allowed, script)
+            failure = search.smallest
+            case, violation = failure.case, failure.violation
+            promise = {"family": subject.family, "tolerance": subject.tolerance}
+            script = reproduction(subject.reducer, self.name, promise, case, failure.recipe)
+            example = Counterexample(case, violation.observed, violation.allowed, script, failure.recipe)
             return outcome("failed", f"On X of shape {case['X'].shape}: {violation}", count + 1, example)
-        if not count:
-            return outcome("skipped", "No example could be judged: the right answer was never determined.")
-        rows = f"{min(search.held)} to {max(search.held)}{' non-negative' * subject.domain.non_negative} rows"
-        return outcome("passed", f"Held on {count} examples of {rows}.", count)
+        if count:
+            rows, columns = zip(*search.held, strict=True)
+            sizes = f"{min(rows)} to {max(rows)}{' non-negative' * domain.non_negative} rows"
+            return outcome(
+                "passed", f"Held on {count} examples of {sizes}, up to {max(columns)} columns.", count
+            )
+        if sum(isinstance(each, Unstable) for each in search.undecided) >= TOO_MANY_TIES:
+            return outcome(
+                "failed", f"On every example, unlike a deterministic method: {search.undecided[-1]}"
+            )
+        return outcome("skipped", " ".join(["No example could be judged.", *map(str, search.undecided[-1:])]))
 
     def _search(self, subject: Subject, effort: Effort) -> Search:
-        share = SLOW_SHARE if subject.family == "neighbors" else 1
-        search = Search(partial(self._judge, subject), self.cases(subject))
-        examples = effort.examples or PROFILES[effort.profile] // share
-        search.explore(examples, rng=0 if effort.profile == "quick" else None)
-        if search.failures and effort.shrink:
-            search.shrink(SHRINKS // share)
-        return search
-
-    def _judge(self, subject: Subject, case: Case) -> None:
-        if subject.family in ("graph", "isomap"):
-            geodesics(subject, case["X"])  # a graph in pieces leaves the example undecided
-        with np.errstate(all="ignore"):  # an absurd map gives NaN or infinity, which fails
+        def check(case: Case) -> None:
             self.check(subject, **case)
+
+        share = SLOW_SHARE if subject.family == "neighbors" else self.share
+        examples = effort.examples or PROFILES[effort.profile] // share
+        rng = np.random.default_rng(0 if effort.profile == "quick" else None)
+        recipes = self.large(subject) if self.large else []
+        if effort.profile == "long":
+            recipes = [replace(recipe, seed=int(rng.integers(2**32))) for recipe in recipes]
+        search = Search(check, self.cases(subject))
+        search.explore(examples, recipes, rng)
+        if search.failures and effort.shrink:
+            first = search.failures[0].recipe
+            budget = SHRINKS // SLOW_SHARE if subject.family == "neighbors" else SHRINKS
+            search.shrink(budget, least_sizes(subject, first) if first else {})
+        return search
 
 
 def law(
     cases: Cases,
     families: Collection[str] = FAMILIES,
-    unless: Callable[[Subject], str | None] = lambda _: None,
+    *,
+    unless: Collection[Excuse] = (),
+    large: LargeCases | None = None,
+    share: int = 1,
 ) -> Callable[[Callable[..., None]], Law]:
     """Turn a function into a law. Its name is the law's, and its docstring's first line the statement."""
-    return lambda check: Law(check, cases, families, unless)
+    return lambda check: Law(check, cases, families, unless, large, share)
+
+
+@contextmanager
+def _borrowing_the_process() -> Iterator[None]:
+    """Warning filters and the global seeds, which a run sets and restores, belong to every thread."""
+    # An absurd map gives NaN or infinity, which fails.
+    with _ONE_AT_A_TIME, restoring_global_generators(), np.errstate(all="ignore"):
+        yield

@@ -8,13 +8,15 @@ from numbers import Integral
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
 
 from shadowcheck import linear, strategies
 from shadowcheck.laws import cases
-from shadowcheck.laws.gaps import column_space, distance_gap, geodesics
+from shadowcheck.laws.gaps import NEIGHBOURS, column_space, distance_gap, trustworthiness
+from shadowcheck.laws.graphs import geodesics
 from shadowcheck.laws.law import law
-from shadowcheck.laws.outcomes import Undecided, require
+from shadowcheck.laws.outcomes import Undecided, may_refuse, require
 from shadowcheck.laws.subject import Subject
 from shadowcheck.validation import Array
 
@@ -23,7 +25,6 @@ DISTANCE_ERROR = "Largest error in a distance, over the largest distance"
 # 300 steps. Such a descent may be on its way down from a saddle, which is no fault in the algorithm.
 STRESS_LEFT = 1 / 300
 STRAYS = 0.1  # a map that mixes the two clusters gives 0.5
-NEIGHBOURS = 5
 
 
 def _whitens(subject: Subject) -> str | None:
@@ -38,7 +39,7 @@ def _hides_its_graph(subject: Subject) -> str | None:
 def _cannot_recover(subject: Subject) -> str | None:
     if not isinstance(subject.parameter("n_components"), Integral | None):
         return "The reducer chooses how many components to keep."
-    if subject.family == "isomap" and 0 < subject.largest("n_neighbors") < subject.domain.components:
+    if subject.family == "isomap" and 0 < subject.largest("n_neighbors") < subject.components:
         return "With so few neighbours, a full graph has too few rows to fill the components."
     return _whitens(subject) or _hides_its_graph(subject)
 
@@ -47,20 +48,12 @@ def _flat_sheets(subject: Subject) -> SearchStrategy[cases.Case]:
     bounds = cases.sizes(subject)
     if subject.family == "isomap":  # with one row more than its neighbours, the graph is full
         bounds["min_rows"] = bounds["max_rows"] = int(subject.largest("n_neighbors")) + 1
-    return strategies.sheets(sheet_dim=subject.domain.components, **bounds).map(lambda sheet: {"X": sheet[0]})
+    return strategies.sheets(sheet_dim=subject.components, **bounds).map(lambda sheet: {"X": sheet[0]})
 
 
 def _bent_sheets(subject: Subject) -> SearchStrategy[cases.Case]:
-    sheets = strategies.sheets(
-        sheet_dim=min(2, subject.domain.components), max_bend=pi, **cases.sizes(subject)
-    )
+    sheets = strategies.sheets(sheet_dim=min(2, subject.components), max_bend=pi, **cases.sizes(subject))
     return sheets.map(lambda sheet: {"X": sheet[0]})
-
-
-def _far_clusters(subject: Subject) -> SearchStrategy[cases.Case]:
-    bounds = {"min_separation": 50, "max_separation": 100} | cases.sizes(subject)
-    clusters = strategies.labelled_clusters(max_clusters=2, **bounds)
-    return clusters.map(lambda pair: {"X": pair[0], "clusters": pair[1]})
 
 
 def _leading(values: Array, count: int) -> Array:
@@ -68,7 +61,7 @@ def _leading(values: Array, count: int) -> Array:
     return np.pad(values, (0, count))[:count]
 
 
-@law(cases.spectral, {"pca", "svd"})
+@law(cases.spectral, {"pca", "svd"}, large=cases.every_size)
 def axes_keep_the_most_variance(subject: Subject, X: Array) -> None:
     """No other subspace of the same dimension reconstructs the data better."""
     fit = subject.fit(X)
@@ -78,20 +71,20 @@ def axes_keep_the_most_variance(subject: Subject, X: Array) -> None:
     centred = X - X.mean(axis=0)
     kept = ((column_space(Y).T @ centred) ** 2).sum() / (centred**2).sum()
     best = linear.pca(X).shares[: Y.shape[1]].sum()
-    require("Share of the variance lost beyond the optimum", best - kept, subject.slack(fit.epsilon))
+    require("Share of the variance lost beyond the optimum", best - kept, fit.allowance)
 
 
-@law(cases.spectral, {"pca", "mds"}, unless=_whitens)
+@law(cases.spectral, {"pca", "mds"}, unless=[_whitens], large=cases.every_size)
 def scores_are_centred_uncorrelated_and_ordered(subject: Subject, X: Array) -> None:
     """Scores are centred and uncorrelated, and their variances are the eigenvalues, largest first."""
     fit = subject.fit(X)
     Y = fit.embedding
     variances = _leading(linear.pca(X).variances, Y.shape[1])
     error = abs(Y.T @ Y / (len(Y) - 1) - np.diag(variances)).max() / variances[0]
-    require("Largest error in a second moment, over the first eigenvalue", error, subject.slack(fit.epsilon))
+    require("Largest error in a second moment, over the first eigenvalue", error, fit.allowance)
 
 
-@law(cases.generic, {"lda"})
+@law(cases.generic, {"lda"}, large=cases.every_size)
 def axes_have_the_highest_fisher_ratios(subject: Subject, X: Array, y: Array) -> None:
     """Each axis in turn has the highest possible ratio of between-class to within-class scatter."""
     fit = subject.fit(X, y)
@@ -102,11 +95,11 @@ def axes_have_the_highest_fisher_ratios(subject: Subject, X: Array, y: Array) ->
     require(
         "Largest error in a ratio, over the first",
         abs(ratios - best).max() / best[0],
-        subject.slack(fit.epsilon),
+        fit.allowance,
     )
 
 
-@law(cases.generic, {"cca"})
+@law(cases.generic, {"cca"}, large=cases.every_size)
 def pairs_have_the_canonical_correlations(subject: Subject, X: Array, y: Array) -> None:
     """Each axis in turn has the highest possible correlation with the other view."""
     fit = subject.fit(X, y)
@@ -115,21 +108,23 @@ def pairs_have_the_canonical_correlations(subject: Subject, X: Array, y: Array) 
         # A reducer that returns no scores for the second view is credited with the best ones.
         partner = y if fit.partner is None else fit.partner[:, axis : axis + 1]
         correlation = np.linalg.norm(column_space(scores[:, None]).T @ column_space(partner))
-        require(f"Error in correlation {axis + 1}", abs(correlation - best[axis]), subject.slack(fit.epsilon))
+        require(f"Error in correlation {axis + 1}", abs(correlation - best[axis]), fit.allowance)
 
 
-@law(cases.generic, {"mds", "isomap"}, unless=_hides_its_graph)
+@law(cases.generic, {"mds", "isomap"}, unless=[_hides_its_graph], large=cases.every_size)
 def map_is_the_classical_scaling(subject: Subject, X: Array) -> None:
     """The map is classical MDS of the distances, or for Isomap of the path lengths in its graph."""
+    paths = geodesics(subject, X, np.arange(len(X))) if subject.family == "isomap" else None
     fit = subject.fit(X)
-    distances = geodesics(subject, X) if subject.family == "isomap" else squareform(pdist(X))
-    best = linear.classical_mds(distances, min(fit.embedding.shape[1], X.shape[1]))
+    count = min(fit.embedding.shape[1], X.shape[1], len(X) - 1)
+    # Of Euclidean distances, classical scaling is PCA, which needs no n by n matrix.
+    best = linear.pca(X, count) if paths is None else linear.classical_mds(paths, count)
     if not best.subspace_determined:
-        raise Undecided
-    require(DISTANCE_ERROR, distance_gap(best.scores, fit.embedding), subject.slack(fit.epsilon))
+        raise Undecided("Eigenvalues tie.")
+    require(DISTANCE_ERROR, distance_gap(best.scores, fit.embedding), fit.allowance)
 
 
-@law(cases.generic, {"smacof"})
+@law(cases.generic, {"smacof"}, large=cases.medium)
 def stress_is_at_a_local_minimum(subject: Subject, X: Array) -> None:
     """No distinct points coincide, and one more step of stress majorisation gains next to nothing."""
     Y, wanted = subject.fit(X).embedding, pdist(X)
@@ -141,31 +136,50 @@ def stress_is_at_a_local_minimum(subject: Subject, X: Array) -> None:
     require("Fall in stress, over the sum of squared distances", gain / (wanted**2).sum(), STRESS_LEFT)
 
 
-@law(_flat_sheets, {"pca", "mds", "isomap"}, unless=_cannot_recover)
+@law(_flat_sheets, {"pca", "mds", "isomap"}, unless=[_cannot_recover])
 def flat_data_is_recovered_exactly(subject: Subject, X: Array) -> None:
     """Points in a flat of the map's own dimension keep every distance."""
     fit = subject.fit(X)
-    require(DISTANCE_ERROR, distance_gap(X, fit.embedding), subject.slack(fit.epsilon))
+    require(DISTANCE_ERROR, distance_gap(X, fit.embedding), fit.allowance)
 
 
-@law(_far_clusters, {"neighbors"})
+@law(cases.far_clusters, {"isomap"}, share=4)
+def pieces_of_the_graph_stay_apart(subject: Subject, X: Array, clusters: Array) -> None:
+    """Two far clusters with no path between them are refused, or lie further apart than they are wide."""
+    with may_refuse():
+        Y = subject.fit(X).embedding
+    first, second = Y[clusters == 0], Y[clusters == 1]
+    radius = max(np.sqrt(piece.var(axis=0).sum()) for piece in (first, second))
+    between = np.linalg.norm(first.mean(axis=0) - second.mean(axis=0))
+    require("A piece's radius, over the distance between the centres", radius / between, 1)
+
+
+@law(cases.far_clusters, {"neighbors"}, large=cases.large_clusters)
 def far_clusters_stay_apart(subject: Subject, X: Array, clusters: Array) -> None:
     """Of two far-apart clusters, nearly every point has its nearest neighbour in the map in its own."""
-    distances = squareform(pdist(subject.fit(X).embedding)) + np.diag(np.full(len(X), np.inf))
-    strays = np.mean(clusters[distances.argmin(axis=1)] != clusters)
+    Y = subject.fit(X).embedding
+    Y = Y / (abs(Y).max() or 1)
+    nearest_two = KDTree(Y).query(Y, k=2)[1]
+    # Where points coincide, a point need not come first among its own neighbours.
+    nearest = np.where(nearest_two[:, 0] == np.arange(len(Y)), nearest_two[:, 1], nearest_two[:, 0])
+    strays = np.mean(clusters[nearest] != clusters)
     require("Share of points nearest to the other cluster", strays, STRAYS)
 
 
 @law(_bent_sheets, {"neighbors"})
 def neighbors_are_kept_better_than_chance(subject: Subject, X: Array) -> None:
     """On a bent sheet, trustworthiness is clearly above that of shuffled rows."""
-    from shadowcheck.measures import measure
-
-    Y = subject.fit(X).embedding
-    score = (
-        measure(X, Y, ["trustworthiness"], k=NEIGHBOURS)["trustworthiness"] if np.ptp(Y, axis=0).any() else 0
-    )
+    score = trustworthiness(X, subject.fit(X).embedding)
     # By chance each of the n k neighbours has a uniform rank, which costs 1/2 on average with a
     # deviation of 0.3. Mutual neighbours share a distance, so allow five deviations of n k / 2 ranks.
     allowed = 0.5 - 5 * 0.3 / np.sqrt(len(X) * NEIGHBOURS / 2)
     require("One minus trustworthiness", 1 - score, allowed)
+
+
+@law(cases.generic, {"neighbors"})
+def map_uses_all_its_axes(subject: Subject, X: Array) -> None:
+    """Of a cloud that fills more dimensions than the map, no axis is constant or a mix of the others."""
+    fit = subject.fit(X)
+    Y = fit.embedding / (abs(fit.embedding).max() or 1)
+    rank = np.linalg.matrix_rank(Y - Y.mean(axis=0), rtol=len(Y) * fit.epsilon)
+    require("Axes that add nothing", min(Y.shape[1], subject.components) - rank, 0)

@@ -1,7 +1,11 @@
-"""The results of a law, and the two ways in which one example can end early."""
+"""The results of a law, and the ways in which one example can end early."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
+
+from shadowcheck.laws.recipes import Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -9,12 +13,14 @@ class Counterexample:
     """The smallest failing `inputs` found, by name, and Python source that fails on them again.
 
     `observed` and `allowed` are None when the reducer raised an exception or returned no usable table.
+    `recipe` makes the inputs of a large example, and is None for a small one.
     """
 
     inputs: dict[str, Any]
     observed: float | None
     allowed: float | None
     reproduce: str
+    recipe: Recipe | None = None
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,25 @@ class Violation(AssertionError):
         self.observed, self.allowed = observed, allowed
 
 
+class Refusal(Violation):
+    """The reducer raised an error on purpose. Where a law asks for something optional, that is no fault."""
+
+
 class Undecided(Exception):
-    """This example has no single right answer, as when eigenvalues tie, so it counts neither way."""
+    """This example counts neither way, as when eigenvalues tie. The message says why."""
+
+
+class Unstable(Undecided):
+    """Rounding alone moves this example's map. A deterministic reducer cannot plead that every time."""
+
+
+@contextmanager
+def may_refuse() -> Iterator[None]:
+    """Let a `Refusal` leave the example undecided."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise Undecided(str(refusal)) from None
 
 
 def require(quantity: str, observed: float, allowed: float) -> None:

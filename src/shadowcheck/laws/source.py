@@ -2,10 +2,13 @@
 
 import sys
 from functools import partial
-from inspect import isroutine, signature
+from inspect import isroutine
 from typing import Any
 
 import numpy as np
+
+from shadowcheck.laws.building import constructor_parameters, stored_arguments
+from shadowcheck.laws.recipes import Recipe
 
 
 def describe(reducer: Any) -> str:
@@ -13,14 +16,20 @@ def describe(reducer: Any) -> str:
     return _expression(reducer, set())
 
 
-def reproduction(reducer: Any, family: str, law: str, inputs: dict[str, Any]) -> str:
+def reproduction(
+    reducer: Any, law: str, options: dict[str, Any], inputs: dict[str, Any], recipe: Recipe | None
+) -> str:
     """A script that raises an AssertionError for as long as the law fails on these inputs."""
-    imports = {"import numpy as np", "from shadowcheck.laws import LAWS"}
+    imports = {"import numpy as np", f"from shadowcheck.laws import LAWS{', Recipe' if recipe else ''}"}
     lines = [f"reducer = {_expression(reducer, imports)}"]
-    lines += [f"{name} = {_expression(value, imports)}" for name, value in inputs.items()]
-    arguments = ", ".join(f"{name}={name}" for name in inputs)
-    call = f"LAWS[{law!r}].replay(reducer, family={family!r}, {arguments})"
-    return "\n".join([*sorted(imports), "", *lines, call])
+    if recipe:
+        lines.append(f"inputs = {_expression(recipe, set())}.inputs()")
+        lines += [f"{name} = inputs[{name!r}]" for name in inputs]
+    else:
+        lines += [f"{name} = {_expression(value, imports)}" for name, value in inputs.items()]
+    arguments = [f"{name}={value!r}" for name, value in options.items() if value is not None]
+    arguments += [f"{name}={name}" for name in inputs]
+    return "\n".join([*sorted(imports), "", *lines, f"LAWS[{law!r}].replay(reducer, {', '.join(arguments)})"])
 
 
 def _expression(value: Any, imports: set[str]) -> str:
@@ -44,9 +53,8 @@ def _arguments(value: Any) -> tuple[list[Any], dict[str, Any]]:
     """What an object was built from, assuming that it stores its arguments under their own names."""
     if isinstance(value, partial):
         return [value.func, *value.args], value.keywords
-    parameters = signature(type(value).__init__).parameters
-    stored = {name: item for name, item in getattr(value, "__dict__", {}).items() if name in parameters}
-    return [], {name: item for name, item in stored.items() if repr(item) != repr(parameters[name].default)}
+    known, stored = constructor_parameters(type(value)), stored_arguments(value)
+    return [], {name: item for name, item in stored.items() if repr(item) != repr(known[name].default)}
 
 
 def _imported(definition: Any, imports: set[str]) -> str:

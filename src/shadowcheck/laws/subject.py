@@ -1,208 +1,241 @@
 """One way to call an estimator or a plain function. The user's object and arrays are never touched."""
 
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from inspect import Parameter, isclass, signature
-from itertools import product
-from math import ceil
+from inspect import Parameter, isclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from shadowcheck.errors import InputError
-from shadowcheck.laws.families import choose_family
+from shadowcheck.laws import building
+from shadowcheck.laws.blame import blaming_reducer
+from shadowcheck.laws.building import SEEDS
+from shadowcheck.laws.domain import Domain, count_components, find_domain
+from shadowcheck.laws.families import DENSE, choose_family
+from shadowcheck.laws.gaps import position_gap
 from shadowcheck.laws.outcomes import Violation
 from shadowcheck.laws.source import describe
-from shadowcheck.validation import EPSILON, Array, as_matrix, as_points
+from shadowcheck.validation import EPSILON, Array, as_matrix, as_points, check_integer
 
-SEEDS = ("random_state", "seed", "rng")
 TARGETS = ("y", "Y", "labels")
-MAX_ROWS = 2000
-AMPLE_ROWS = 100  # enough for the default neighbour count or perplexity of any well-known reducer
-SPARE_COLUMNS = 4
+TRAINING_ROWS = ("basis", "X_train")  # the transform of PaCMAP, and that of TorchDR, asks for them again
+METRICS = ("metric", "dissimilarity")
+DEFAULT_MAX_ROWS, DENSE_MAX_ROWS = 5000, 1200
+MOST_UNSTATED = 0.01  # neither a coarse dtype nor a stopping rule excuses more
+OVERSAMPLES = 10  # up to this many spare columns, the usual randomised solver is exact
+SKETCH_ERROR = 1e-3
+
+Form = Callable[[Array], Any]
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted copy, its float64 embedding, the second view's scores if any, and the output's epsilon."""
+    """A fitted copy, with its data and its float64 embedding.
+
+    `partner` holds the second view's scores, if any. `epsilon` belongs to the coarser of input and output.
+    `rounding` is the relative error allowed where the same sums are done again, and `allowance` where
+    a reducer may approximate.
+    """
 
     model: Any
+    X: Array
+    y: Array | None
     embedding: Array
     partner: Array | None
     epsilon: float
-
-
-@dataclass(frozen=True)
-class Domain:
-    """The data that a reducer is tried on."""
-
-    components: int
-    min_rows: int
-    non_negative: bool
+    rounding: float
+    allowance: float
+    precomputed: bool
 
 
 class Subject:
-    """A reducer under test, with its family and the parameters that the laws read."""
+    """A reducer under test, with what it promises and the parameters that the laws read."""
 
-    def __init__(self, reducer: Any, family: str | None = None) -> None:
-        self.reducer = reducer
-        self.is_estimator = hasattr(reducer, "fit") or hasattr(reducer, "fit_transform")
-        self.family = choose_family(reducer, family)
+    def __init__(
+        self,
+        reducer: Any,
+        family: str | None = None,
+        tolerance: float | None = None,
+        max_rows: int | None = None,
+    ) -> None:
+        if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance <= 0.5):
+            raise InputError(f"tolerance is a share of the map's size, from 0 to 0.5, but is {tolerance!r}.")
+        self.reducer, self.family, self.tolerance = reducer, choose_family(reducer, family), tolerance
+        usual = DENSE_MAX_ROWS if self.family in DENSE else DEFAULT_MAX_ROWS
+        self.max_rows = usual if max_rows is None else check_integer(max_rows, "max_rows", 1)
+        self.estimators = building.estimators_in(reducer)
         self._check_reducer()
         self.name = describe(reducer)
         entry = getattr(reducer, "fit", None) or getattr(reducer, "fit_transform", reducer)
-        self.takes_y = self.family in ("lda", "cca") or _requires_target(entry)
-        # The other families are unsupervised by definition, so there a required y is given None.
-        self.supervised = self.takes_y and self.family in ("lda", "cca", "any", "distance")
+        self.requires_y = _requires_target(building.parameters(entry))
+        self.seeded = any(self.values(name) for name in SEEDS)
+        # The only seed left to set, if there is none or a constructor that may read it cannot run again.
+        self._seeded_globally = not self.seeded or not all(map(building.can_be_rebuilt, self.estimators))
+
+    def values(self, name: str) -> list[Any]:
+        """What a function's default, or the reducer and each estimator nested in it, gives a parameter."""
+        if self.estimators:
+            return [getattr(part, name) for part in self.estimators if hasattr(part, name)]
+        found = self._function_parameters.get(name)
+        return [] if found is None else [None if found.default is Parameter.empty else found.default]
 
     def parameter(self, name: str) -> Any:
         """An estimator's attribute or a function's default, else None. In a pipeline, the last step's."""
-        return self._values(name)[-1]
+        if not self.estimators:
+            return next(iter(self.values(name)), None)
+        last = self.reducer
+        while hasattr(last, "named_steps"):
+            last = last[-1]
+        return getattr(last, name, None)
 
     def largest(self, name: str) -> float:
-        """The largest number that any step of the reducer gives this parameter, else 0."""
-        return max((float(value) for value in self._values(name) if isinstance(value, Real)), default=0)
+        """The largest number among the `values`, else 0."""
+        return max((float(value) for value in self.values(name) if isinstance(value, Real)), default=0)
 
-    def slack(self, epsilon: float) -> float:
-        """The relative error that is no fault: half the digits, or what a stopping rule leaves."""
-        stopping = self.largest("tol") if self.largest("max_iter") else 0
-        return min(0.1, 10 * max(epsilon, stopping) ** 0.5)
+    def tagged(self, path: str) -> bool:
+        """Whether the reducer, or an estimator nested in it, sets one of scikit-learn's tags."""
+        return any(building.tag(part, path) for part in self.estimators)
 
-    def fit(self, X: Any, y: Array | None = None, *, seed: int | None = None, copy: bool = True) -> Fit:
-        """Fit a fresh copy. An unset seed becomes 0, and `seed` overrides even one that is set."""
-        data = (X, y) if self.takes_y else (X,)
-        with _blaming_reducer():
-            run = self._fit_estimator if self.is_estimator else self._call_function
-            model, output = run(deepcopy(data) if copy else data, seed)
-        first, *others = _views(output)
-        embedding, epsilon = _read(first, X.shape[0])
-        partner = _read(others[0], X.shape[0])[0] if others and self.family == "cca" else None
-        return Fit(model, embedding, partner, epsilon)
-
-    def transform(self, model: Any, X: Array, y: Array | None = None, *, copy: bool = True) -> Array:
-        """Where a fitted model puts these rows."""
-        with _blaming_reducer():
-            output = _transform(model, deepcopy((X, y)) if copy else (X, y))
-        return _read(_views(output)[0], len(X))[0]
+    @cached_property
+    def components(self) -> int:
+        return count_components(self)
 
     @cached_property
     def domain(self) -> Domain:
-        """The smallest data that suits the parameters and that the reducer does not refuse outright.
+        return find_domain(self)
 
-        A function hides its needs, so a ValueError on a first try is taken as asking for more rows or
-        for non-negative entries. If neither helps, the laws meet that error and report it.
-        """
-        components = self._count_components()
-        rows = self._count_rows(components)
-        signs = [False, True] if self.family == "any" else [False]
-        domains = [Domain(components, *pair) for pair in product([rows, max(rows, AMPLE_ROWS)], signs)]
-        for domain in domains:
-            try:
-                self.fit(*self.trial_data(domain))
-            except Violation as violation:
-                if isinstance(violation.__cause__, ValueError):
-                    continue
-            return domain
-        return domains[0]
+    @cached_property
+    def precomputed(self) -> bool:
+        """Whether the reducer takes a matrix of distances in place of the points."""
+        named = any(str(self.parameter(name)) == "precomputed" for name in METRICS)
+        return named or bool(building.tag(self.reducer, "input_tags.pairwise"))
 
-    def trial_data(self, domain: Domain) -> tuple[Array, Array | None]:
-        """One fixed (X, y) of the domain's smallest size."""
-        X, view = np.random.default_rng(0).normal(size=(2, domain.min_rows, domain.components + 1))
-        y = view if self.family == "cca" else np.arange(len(X)) % (domain.components + 1)
-        return abs(X) if domain.non_negative else X, y if self.supervised else None
+    @cached_property
+    def repeatable(self) -> bool:
+        """Whether two fits of one example agree. Only then does a difference between fits mean more."""
+        try:
+            first, second = (self.fit(*self.domain.example()) for _ in range(2))
+            return position_gap(first.embedding, second.embedding, whole=first.embedding) <= first.rounding
+        except Violation:
+            return True  # so that the laws go on, and meet the same error
 
-    def _count_components(self) -> int:
-        if declared := int(max(0, self.largest("n_components"))):
-            return declared
-        wide = Domain(15, self._count_rows(15) + AMPLE_ROWS, non_negative=True)
-        with suppress(Violation):
-            width = self.fit(*self.trial_data(wide)).embedding.shape[1]
-            if width < wide.components:
-                return width
-        return 2
+    @cached_property
+    def transforms(self) -> bool:
+        """Whether there is a `transform`, and not one that only says that it is not implemented."""
+        if not hasattr(self.reducer, "transform"):
+            return False
+        X, y = self.domain.example()
+        try:
+            self.transform(self.fit(X, y), X + 0.1, y)
+        except Violation as violation:
+            return not isinstance(violation.__cause__, NotImplementedError)
+        return True
 
-    def _count_rows(self, components: int) -> int:
-        neighbours = max(self.largest("n_neighbors"), 3 * self.largest("perplexity") / 2)
-        needs = [(components + SPARE_COLUMNS + 2) * (2 if self.supervised else 1), 2 * neighbours + 2]
-        if self.family in ("graph", "neighbors"):
-            needs.append(40 if neighbours else AMPLE_ROWS)
-        if not max(needs) <= MAX_ROWS:
-            raise InputError(
-                f"{self.name} needs examples of {max(needs):g} rows, past the limit of {MAX_ROWS}. "
-                "Test it with a smaller n_components, n_neighbors or perplexity."
-            )
-        return ceil(max(needs))
+    def build(self, changes: Mapping[str, Any] | None = None) -> Any:
+        """A fresh copy with these parameters changed, and with 0 for any seed that is unset."""
+        with blaming_reducer():
+            if self.estimators:
+                return building.fresh_copy(self.reducer, changes or {})
+            unset = [name for name in SEEDS if self.values(name) and self.parameter(name) is None]
+            keywords = {name: building.first_seed(name) for name in unset} | dict(changes or {})
+            function = deepcopy(self.reducer)
+            return lambda *data: function(*data, **keywords)
 
-    def _values(self, name: str) -> list[Any]:
-        if self.is_estimator:
-            return [getattr(step, name, None) for step in _steps(self.reducer)]
-        found = _parameters(self.reducer).get(name)
-        return [None if found is None or found.default is Parameter.empty else found.default]
+    def call(self, method: Callable[..., Any], X: Any, y: Array | None) -> Any:
+        """Call `fit` or one of its kin."""
+        if self._seeded_globally:
+            building.seed_global_generators()
+        with blaming_reducer():
+            return method(X, y) if y is not None or self.requires_y else method(X)
 
-    def _fit_estimator(self, data: tuple[Any, ...], seed: int | None) -> tuple[Any, Any]:
-        model = deepcopy(self.reducer)
-        for step, name in product(_steps(model), SEEDS):
-            if hasattr(step, name) and (seed or getattr(step, name) is None):
-                setattr(step, name, _seed(name, seed))
-        if hasattr(model, "fit_transform"):
-            return model, model.fit_transform(*data)
-        fitted = model.fit(*data)
-        if isinstance(fitted, np.ndarray):  # openTSNE's fit returns the embedding
-            return model, fitted
-        return model, _transform(model, data)
+    def fit(
+        self,
+        X: Array,
+        y: Array | None = None,
+        *,
+        model: Any = None,
+        form: Form = np.copy,
+        target_form: Form = np.copy,
+        precomputed: bool = False,
+        in_two_steps: bool = False,
+    ) -> Fit:
+        """Fit `model`, or else a fresh copy, to `form(X)`. `in_two_steps` passes over `fit_transform`."""
+        model = self.build() if model is None else model
+        precomputed = precomputed or self.precomputed
+        given = form(cdist(X, X) if precomputed else X)
+        lent_y = None if y is None else target_form(y)
+        if not self.estimators:
+            output = self.call(model, given, lent_y)
+        elif hasattr(model, "fit_transform") and not in_two_steps:
+            output = self.call(model.fit_transform, given, lent_y)
+        else:
+            output = self.call(model.fit, given, lent_y)
+            if not isinstance(output, np.ndarray):  # openTSNE's fit returns the embedding
+                output = _transform(model, form(cdist(X, X) if precomputed else X), y, X)
+        first, *others = _views(output)
+        embedding, epsilon = read_output(first, len(X))
+        partner = read_output(others[0], len(X))[0] if others and self.family == "cca" else None
+        epsilon = max(epsilon, _epsilon(getattr(given, "dtype", X.dtype)))
+        rounding = min(MOST_UNSTATED, 10 * epsilon**0.5)
+        allowance = max(rounding, self._approximation(X, embedding.shape[1]))
+        return Fit(model, X, y, embedding, partner, epsilon, rounding, allowance, precomputed)
 
-    def _call_function(self, data: tuple[Any, ...], seed: int | None) -> tuple[Any, Any]:
-        unset = [name for name in SEEDS if seed or self.parameter(name) is None]
-        seeds = {name: _seed(name, seed) for name in unset if name in _parameters(self.reducer)}
-        return None, deepcopy(self.reducer)(*data, **seeds)
+    def transform(self, fit: Fit, X: Array, y: Array | None = None, *, form: Form = np.copy) -> Array:
+        """Where a fitted model puts these rows."""
+        output = _transform(fit.model, form(cdist(X, fit.X) if fit.precomputed else X), y, fit.X)
+        return read_output(_views(output)[0], len(X))[0]
+
+    def _approximation(self, X: Array, width: int) -> float:
+        """The stated tolerance, or else what a stopping rule or a randomised solver may leave."""
+        if self.tolerance is not None:
+            return self.tolerance
+        stopping = 10 * max(0, self.largest("tol")) ** 0.5 if self.largest("max_iter") else 0
+        sketching = SKETCH_ERROR if self.seeded and min(X.shape) > width + OVERSAMPLES else 0
+        return min(MOST_UNSTATED, max(stopping, sketching))
+
+    @cached_property
+    def _function_parameters(self) -> dict[str, Parameter]:
+        return building.parameters(self.reducer)
 
     def _check_reducer(self) -> None:
-        if isclass(self.reducer) or not (self.is_estimator or callable(self.reducer)):
+        if isclass(self.reducer) or not (self.estimators or callable(self.reducer)):
             raise InputError(
                 "reducer must be an instance with fit_transform (or fit and transform), or a function of X, "
                 f"but is {self.reducer!r:.80}. Pass, for example, PCA(n_components=2)."
             )
-        later = [] if self.is_estimator else list(_parameters(self.reducer).items())[1:]
+        later = [] if self.estimators else list(self._function_parameters.items())[1:]
         for name, found in later[self.family in ("lda", "cca") :]:
-            optional = found.default is not Parameter.empty or found.kind.name.startswith("VAR")
-            if not optional and name not in SEEDS + TARGETS:
+            if found.default is Parameter.empty and name not in SEEDS + TARGETS:
                 raise InputError(
                     f"The reducer is called with X alone, but also needs {name}. "
                     "Bind it with functools.partial, or with --param on the command line."
                 )
-        for name in ("metric", "kernel", "affinity", "dissimilarity"):
+        for name in ("kernel", "affinity"):
             if str(self.parameter(name)).startswith("precomputed"):
                 raise InputError(
-                    f"The laws pass coordinates, but the reducer has {name}='precomputed'. "
+                    f"The laws pass points or distances, but the reducer has {name}='precomputed'. "
                     "Wrap it in a function that computes that matrix from X."
                 )
 
 
-@contextmanager
-def _blaming_reducer() -> Iterator[None]:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            yield
-        except (Exception, SystemExit) as error:
-            text = " ".join(str(error).split())
-            raise Violation(f"The reducer raised {type(error).__name__}: {text:.400}") from error
-
-
-def _read(output: Any, rows: int) -> tuple[Array, float]:
+def read_output(output: Any, rows: int) -> tuple[Array, float]:
     """A float64 copy of a reducer's output, and the epsilon of its own dtype."""
     try:
         matrix = as_matrix(output, "The output")
     except InputError as error:
         raise Violation(str(error).split(". ")[0].rstrip(".") + ".") from None
     if matrix.shape[0] != rows:
-        raise Violation(f"The output has shape {matrix.shape}, but the input has {rows} rows.")
-    epsilon = float(np.finfo(matrix.dtype).eps) if matrix.dtype.kind == "f" else 0
-    return as_points(matrix, "The output").copy(), max(epsilon, EPSILON)
+        raise Violation(f"The output has shape {np.shape(output)}, but the input has {rows} row(s).")
+    return as_points(matrix, "The output").copy(), _epsilon(matrix.dtype)
+
+
+def _epsilon(dtype: np.dtype[Any]) -> float:
+    return max(EPSILON, float(np.finfo(dtype).eps)) if dtype.kind == "f" else EPSILON
 
 
 def _views(output: Any) -> tuple[Any, ...]:
@@ -210,25 +243,13 @@ def _views(output: Any) -> tuple[Any, ...]:
     return output if isinstance(output, tuple) and output else (output,)
 
 
-def _transform(model: Any, data: tuple[Any, ...]) -> Any:
-    return model.transform(*data[: 2 if _requires_target(model.transform) else 1])
+def _transform(model: Any, X: Any, y: Array | None, training: Array) -> Any:
+    with blaming_reducer():
+        known = building.parameters(model.transform)
+        data = (X, deepcopy(y)) if _requires_target(known) else (X,)
+        return model.transform(*data, **{name: training.copy() for name in TRAINING_ROWS if name in known})
 
 
-def _steps(estimator: Any) -> list[Any]:
-    return list(getattr(estimator, "named_steps", {"": estimator}).values())
-
-
-def _seed(name: str, seed: int | None) -> Any:
-    return np.random.default_rng(seed or 0) if name == "rng" else seed or 0
-
-
-def _parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
-    try:
-        return dict(signature(function).parameters)
-    except ValueError:  # compiled functions may have no signature
-        return {}
-
-
-def _requires_target(function: Callable[..., Any]) -> bool:
-    second = list(_parameters(function).values())[1:2]
+def _requires_target(known: Mapping[str, Parameter]) -> bool:
+    second = list(known.values())[1:2]
     return any(found.name in TARGETS and found.default is Parameter.empty for found in second)

@@ -1,92 +1,119 @@
-"""Laws that hold for any reducer."""
+"""Laws of fitting and `transform` that hold for any reducer."""
 
-from copy import deepcopy
 from numbers import Integral
 
 import numpy as np
 
 from shadowcheck.laws import cases
+from shadowcheck.laws.comparing import MOVE, Loan, between_rows, coincide, require_same_places
+from shadowcheck.laws.excuses import may_overwrite, no_transform
 from shadowcheck.laws.gaps import position_gap
+from shadowcheck.laws.graphs import skip_graph_in_pieces
 from shadowcheck.laws.law import law
-from shadowcheck.laws.outcomes import Undecided, Violation, require
-from shadowcheck.laws.subject import Subject
+from shadowcheck.laws.outcomes import Undecided, Violation, may_refuse, require
+from shadowcheck.laws.subject import Fit, Subject
 from shadowcheck.validation import Array
 
-MOVE = "Largest move, over the map's extent"
+# A few rows, one row, and batches that fill a usual chunk exactly or leave one row over.
+BATCHES = (5, 1, 1000, 1001, 1024, 1025)
+FEW_ROWS = 128  # up to here, a batch larger than the training set is tried too
 
 
-def _may_overwrite(subject: Subject) -> str | None:
-    return "copy=False lets the reducer overwrite its input." if subject.parameter("copy") is False else None
+def _no_fit_transform(subject: Subject) -> str | None:
+    return (
+        None if hasattr(subject.reducer, "fit_transform") else "The reducer has no fit_transform to compare."
+    )
 
 
-def _no_transform(subject: Subject) -> str | None:
-    return None if hasattr(subject.reducer, "transform") else "The reducer has no transform method."
+def _promises_no_repeat(subject: Subject) -> str | None:
+    if subject.tagged("non_deterministic"):
+        return "The reducer's tags say that it is not deterministic."
+    if subject.family == "neighbors" and not subject.seeded and not subject.repeatable:
+        return "The reducer is stochastic, and has no random_state, seed or rng to set."
+    return None
 
 
-def _one_way_only(subject: Subject) -> str | None:
-    compared = hasattr(subject.reducer, "fit_transform")
-    return _no_transform(subject) or (None if compared else "The reducer has no fit_transform to compare.")
+def _require_width(subject: Subject, fit: Fit) -> None:
+    width, wanted = fit.embedding.shape[1], subject.parameter("n_components")
+    if isinstance(wanted, Integral) and width != wanted:
+        message = f"The output has {width} column(s), but n_components is {wanted}."
+        raise Violation(message, width, int(wanted))
 
 
-@law(cases.awkward)
+@law(cases.awkward, large=cases.every_size)
 def output_is_finite_and_of_the_right_shape(subject: Subject, X: Array, y: Array | None = None) -> None:
     """The output is finite and real, with one row per point and `n_components` columns."""
-    width, wanted = subject.fit(X, y).embedding.shape[1], subject.parameter("n_components")
-    if isinstance(wanted, Integral) and width != wanted:
-        raise Violation(
-            f"The output has {width} column(s), but n_components is {wanted}.", width, int(wanted)
-        )
+    skip_graph_in_pieces(subject, X)
+    _require_width(subject, subject.fit(X, y))
 
 
-@law(cases.generic, unless=_may_overwrite)
+@law(cases.degenerate)
+def degenerate_data_is_mapped_or_refused(subject: Subject, X: Array, y: Array | None = None) -> None:
+    """Constant columns, repeated rows, wide data and graphs in pieces give a finite map or a clear error."""
+    with may_refuse():
+        fit = subject.fit(X, y)
+        _require_width(subject, fit)
+        if subject.transforms:
+            subject.transform(fit, X, y)
+
+
+@law(cases.generic, unless=[may_overwrite], large=cases.medium)
 def input_is_left_unchanged(subject: Subject, X: Array, y: Array | None = None) -> None:
     """Neither fitting nor `transform` writes to the caller's arrays."""
-    lent_X, lent_y = deepcopy((X, y))
-    model = subject.fit(lent_X, lent_y, copy=False).model
-    if hasattr(model, "transform"):
-        subject.transform(model, lent_X, lent_y, copy=False)
-    require("Entries overwritten", np.sum(lent_X != X) + np.sum(lent_y != y), 0)
+    skip_graph_in_pieces(subject, X)
+    loan = Loan()
+    fit = subject.fit(X, y, form=loan, target_form=loan)
+    if subject.transforms:
+        subject.transform(fit, X, y, form=loan)
+    require("Entries overwritten", loan.overwritten(), 0)
 
 
-@law(cases.generic)
+@law(cases.generic, unless=[_promises_no_repeat], large=cases.medium)
 def same_seed_gives_the_same_result(subject: Subject, X: Array, y: Array | None = None) -> None:
     """Two fits with the same data and seed put every point in the same place."""
+    skip_graph_in_pieces(subject, X)
     first, second = subject.fit(X, y), subject.fit(X, y)
-    gap = position_gap(first.embedding, second.embedding, whole=first.embedding)
-    require(MOVE, gap, subject.slack(first.epsilon))
+    require(MOVE, position_gap(first.embedding, second.embedding, whole=first.embedding), first.rounding)
 
 
-@law(cases.generic, unless=_one_way_only)
+@law(cases.generic, unless=[no_transform, _no_fit_transform], large=cases.every_size)
 def transform_agrees_with_the_fit(subject: Subject, X: Array, y: Array | None = None) -> None:
-    """`transform` puts the training rows where `fit_transform` put them."""
+    """`transform` puts the training rows where `fit_transform` put them, after `fit` as well."""
+    skip_graph_in_pieces(subject, X)
     fit = subject.fit(X, y)
-    gap = position_gap(fit.embedding, subject.transform(fit.model, X, y), whole=fit.embedding)
-    require(MOVE, gap, subject.slack(fit.epsilon))
+    gap = position_gap(fit.embedding, subject.transform(fit, X, y), whole=fit.embedding)
+    require(MOVE, gap, fit.allowance)
+    if hasattr(subject.reducer, "fit"):
+        stepwise = subject.fit(X, y, in_two_steps=True).embedding
+        require_same_places(fit, lambda: subject.fit(X, y).embedding, stepwise, " after fit", fit.allowance)
 
 
-@law(cases.generic, unless=_no_transform)
+@law(cases.generic, unless=[no_transform], large=cases.every_size)
 def transform_does_not_depend_on_its_batch(subject: Subject, X: Array, y: Array | None = None) -> None:
-    """A new row lands in the same place alone, among a few rows and among many."""
-    fit, new = subject.fit(X, y), _new_rows(X)
-    together = subject.transform(fit.model, new, y)
-    for count in (5, 1):
-        apart = subject.transform(fit.model, new[:count], None if y is None else y[:count])
-        require(MOVE, position_gap(together[:count], apart, whole=fit.embedding), subject.slack(fit.epsilon))
+    """A new row lands in the same place alone, among a few rows and among many, in any order."""
+    skip_graph_in_pieces(subject, X)
+    fit, new = subject.fit(X, y), between_rows(X)
+    together = subject.transform(fit, new, y)
+    every = np.arange(len(X))
+    batches = {f"first {count}": every[:count] for count in BATCHES if count < len(X)}
+    batches["reversed"] = every[::-1]
+    if len(X) <= FEW_ROWS:
+        batches["repeated"] = np.tile(every, 2)
+    for name, rows in batches.items():
+        apart = subject.transform(fit, new[rows], None if y is None else y[rows])
+        gap = position_gap(together[rows], apart, whole=fit.embedding)
+        require(f"Largest move of the {name} row(s), over the map's extent", gap, fit.allowance)
 
 
-@law(cases.generic, unless=_no_transform)
+@law(cases.generic, unless=[no_transform])
 def transform_does_not_alter_the_model(subject: Subject, X: Array, y: Array | None = None) -> None:
     """Rows land in the same place whether or not other rows were transformed before them."""
+    skip_graph_in_pieces(subject, X)
     # Two fits, since not every fitted model survives being copied.
-    fresh, used, new = subject.fit(X, y), subject.fit(X, y), _new_rows(X)
-    slack = subject.slack(used.epsilon)
-    if position_gap(fresh.embedding, used.embedding, whole=used.embedding) > slack:
-        raise Undecided
-    subject.transform(used.model, 2 * X, y)
-    first, second = (subject.transform(fit.model, new, y) for fit in (fresh, used))
-    require(MOVE, position_gap(first, second, whole=used.embedding), slack)
-
-
-def _new_rows(X: Array) -> Array:
-    """Points between the training rows, so that they are valid wherever those are."""
-    return 0.8 * X + 0.2 * np.roll(X, 1, axis=0)
+    fresh, new = subject.fit(X, y), between_rows(X)
+    first = subject.transform(fresh, new, y)
+    used = subject.fit(X, y)
+    if not coincide(fresh, used):
+        raise Undecided("Two fits of the same data differ.")
+    subject.transform(used, 2 * X, y)
+    require(MOVE, position_gap(first, subject.transform(used, new, y), whole=used.embedding), used.allowance)

@@ -6,23 +6,26 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
+import numpy as np
 from rich.console import Console
 from rich.text import Text
 
-from shadowcheck.laws import Outcome
+from shadowcheck.laws import LAWS, Outcome
 from shadowcheck.report.terminal import printable
 
 STYLES = {"passed": "green", "failed": "bold red", "skipped": "dim"}
 
 
 def outcome_entry(outcome: Outcome) -> dict[str, Any]:
-    """One outcome as plain data. An observed value that is not finite becomes null."""
+    """One outcome as plain data. Large inputs become their recipe, and a value that is not finite null."""
     entry = asdict(outcome)
     if example := entry["counterexample"]:
-        inputs = example["inputs"].items()
-        example["inputs"] = {
-            name: value if isinstance(value, float) else value.tolist() for name, value in inputs
-        }
+        if recipe := example.pop("recipe"):
+            example["inputs"] = {"recipe": recipe}
+        else:
+            example["inputs"] = {
+                name: np.asarray(value).tolist() for name, value in example["inputs"].items()
+            }
         if not isfinite(example["observed"] or 0):
             example["observed"] = None
     return entry
@@ -48,10 +51,14 @@ def print_outcomes(outcomes: Sequence[Outcome]) -> None:
             heading, details = printable(str(outcome)).split("\n", 1)
             console.print(Text(heading, STYLES["failed"]), details, "", sep="\n")
     console.print(printable(f"{outcomes[0].reducer}, family {outcomes[0].family}"), style="bold")
-    width = max(len(outcome.law) for outcome in outcomes)
-    for outcome in outcomes:
+    relevant = [outcome for outcome in outcomes if outcome.family in LAWS[outcome.law].families]
+    listed = relevant or outcomes
+    width = max(len(outcome.law) for outcome in listed)
+    for outcome in listed:
         reason = "See above." if outcome.status == "failed" else printable(outcome.reason)
         console.print(Text(f"{outcome.status:7}", STYLES[outcome.status]), f"{outcome.law:{width}}", reason)
+    if len(listed) < len(outcomes):
+        console.print(Text("skipped", STYLES["skipped"]), f"{len(outcomes) - len(listed)} for other families")
     console.print(", ".join(f"{count} {status}" for status, count in _counts(outcomes).items()))
     if outcomes[0].family == "any":
         console.print("Only the laws for any reducer were tried. Name a --family to try more.")

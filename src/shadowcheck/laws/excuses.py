@@ -1,0 +1,27 @@
+"""Reasons to skip a law that several laws share. Each gives None where the law applies."""
+
+from shadowcheck.laws.families import DETERMINISTIC
+from shadowcheck.laws.subject import Subject
+
+
+def may_overwrite(subject: Subject) -> str | None:
+    # Only among estimators does `copy` have this meaning. In scanpy it says whether to return a result.
+    allowed = subject.estimators and any(value is False for value in subject.values("copy"))
+    return "copy=False lets the reducer overwrite its input." if allowed else None
+
+
+def no_transform(subject: Subject) -> str | None:
+    if not hasattr(subject.reducer, "transform"):
+        return "The reducer has no transform method."
+    return None if subject.transforms else "The reducer's transform is not implemented."
+
+
+def takes_distances(subject: Subject) -> str | None:
+    return "The reducer takes distances, not points." if subject.precomputed else None
+
+
+def unrepeatable(subject: Subject) -> str | None:
+    """Deterministic families have no such excuse, and neighbour embeddings are compared by quality."""
+    if subject.family in DETERMINISTIC | {"neighbors"} or subject.repeatable:
+        return None
+    return "Two fits of the same data differ, so a difference would prove nothing."

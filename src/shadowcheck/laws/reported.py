@@ -1,0 +1,71 @@
+"""Laws of the numbers that a fitted model reports about its map, under scikit-learn's names."""
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from shadowcheck.laws import cases
+from shadowcheck.laws.law import Excuse, law
+from shadowcheck.laws.outcomes import Violation, require
+from shadowcheck.laws.subject import Fit, Subject
+from shadowcheck.validation import Array
+
+VARIANCES = ("explained_variance_", "explained_variance_ratio_", "singular_values_")
+
+
+def _reports_none_of(*names: str) -> Excuse:
+    def excuse(subject: Subject) -> str | None:
+        try:
+            model = subject.fit(*subject.domain.example()).model
+        except Violation:
+            return None  # the law will meet the same error
+        reported = any(getattr(model, name, None) is not None for name in names)
+        return None if reported else f"The fitted model has no {' or '.join(names)}."
+
+    return excuse
+
+
+def _require_one_of(fit: Fit, name: str, conventions: list[Array], floor: float = 0) -> None:
+    """Require that an attribute, if it is there, starts with the values of one of the `conventions`."""
+    if getattr(fit.model, name, None) is None:
+        return
+    reported = np.ravel(getattr(fit.model, name))[: np.size(conventions[0])]
+    if reported.size < np.size(conventions[0]) or reported.dtype.kind not in "iuf":
+        raise Violation(f"{name} must hold {np.size(conventions[0])} real number(s), but is {reported}.")
+    error = min(abs(reported - values).max() / max(np.max(values), floor) for values in conventions)
+    shown, wanted = (np.array2string(np.ravel(v)[:3], precision=4) for v in (reported, conventions[0]))
+    require(f"{name} starts {shown} where the map gives {wanted}. Relative error", error, fit.allowance)
+
+
+@law(
+    cases.generic,
+    {"pca", "svd", "mds"},
+    unless=[_reports_none_of(*VARIANCES)],
+    large=cases.every_size,
+    share=2,
+)
+def reported_variances_match_the_map(subject: Subject, X: Array) -> None:
+    """`explained_variance_`, its ratio and `singular_values_` are those of the map's axes."""
+    fit = subject.fit(X)
+    Y, rows = fit.embedding, len(X)
+    centred = X - X.mean(axis=0)
+    if subject.parameter("whiten"):  # give each axis back the spread that the data has along it
+        Y = Y * np.linalg.norm(centred.T @ Y, axis=0) / np.maximum((Y**2).sum(axis=0), np.finfo(float).tiny)
+    # A sum of squares may be over n or n - 1, and without centring it may be about the origin.
+    sums = [(rows * Y.var(axis=0), (centred**2).sum())]
+    if subject.family == "svd":
+        sums.append(((Y**2).sum(axis=0), (X**2).sum()))
+    variances = [kept / count for kept, _ in sums for count in (rows - 1, rows)]
+    _require_one_of(fit, "explained_variance_", variances)
+    _require_one_of(fit, "explained_variance_ratio_", [kept / total for kept, total in sums])
+    _require_one_of(fit, "singular_values_", [np.linalg.norm(Y, axis=0)])
+
+
+@law(cases.generic, {"mds", "smacof"}, unless=[_reports_none_of("stress_")], large=cases.medium, share=2)
+def reported_stress_matches_the_map(subject: Subject, X: Array) -> None:
+    """`stress_` is the map's raw stress, or its normalised stress or Stress-1."""
+    fit = subject.fit(X)
+    wanted, actual = pdist(X), pdist(fit.embedding)
+    raw = ((wanted - actual) ** 2).sum()
+    shares = [raw / (distances**2).sum() for distances in (wanted, actual)]
+    # A perfect map has no stress to be relative to.
+    _require_one_of(fit, "stress_", [raw, *shares, *np.sqrt(shares)], floor=fit.rounding)
