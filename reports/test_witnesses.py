@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
-from sklearn.decomposition import PCA, IncrementalPCA, KernelPCA
+from sklearn.decomposition import PCA, IncrementalPCA, KernelPCA, SparsePCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.manifold import ClassicalMDS, LocallyLinearEmbedding, SpectralEmbedding
+from sklearn.manifold import ClassicalMDS, LocallyLinearEmbedding, SpectralEmbedding, trustworthiness
 
 ROUND = np.random.RandomState(0).normal(size=(200, 3))
 X = ROUND * [3, 2, 1]
@@ -41,14 +41,18 @@ def test_covariance_pca_cancels_in_float64(solver):
 
 
 def test_incremental_pca_truncates_after_each_batch():
-    """By design, it keeps only `n_components` axes between batches. So it only approximates PCA, and
-    its result depends on which rows share a batch."""
+    """By design, it keeps only `n_components` axes between batches. So its scores, variances and
+    reconstructions only approximate PCA's, and depend on which rows share a batch."""
     exact = PCA(2, svd_solver="full").fit_transform(ROUND)
     batched, whole = (IncrementalPCA(2, batch_size=size).fit_transform(ROUND) for size in (None, 200))
     reversed_rows = IncrementalPCA(2).fit_transform(ROUND[::-1])[::-1]
     assert batched.var(axis=0).sum() < 0.999 * exact.var(axis=0).sum()
     assert abs(pdist(batched) - pdist(reversed_rows)).max() > 0.1
     np.testing.assert_allclose(pdist(whole), pdist(exact), atol=1e-9)
+    model = IncrementalPCA(2).fit(ROUND)
+    assert abs(model.explained_variance_ - batched.var(axis=0, ddof=1)).max() > 1e-3
+    residuals = ROUND - model.inverse_transform(batched)
+    assert abs(residuals.T @ batched).max() > 1e-3  # those of a best reconstruction are orthogonal
 
 
 def test_incremental_pca_sizes_its_batches_by_the_columns():
@@ -78,6 +82,36 @@ def test_the_default_bandwidth_counts_the_columns():
     """The default `gamma` is one over the number of columns, constant ones included."""
     assert change(KernelPCA(2, kernel="rbf"), X, WITH_CONSTANT) > 0.01
     assert change(KernelPCA(2, kernel="rbf", gamma=1 / 3), X, WITH_CONSTANT) < 1e-9
+
+
+def test_kernel_pca_inverse_loses_the_mean():
+    """`inverse_transform` is a ridge regression from centred scores with no intercept. With the linear
+    kernel it returns points around the origin, however small the ridge, and the data's mean is lost."""
+    model = KernelPCA(3, fit_inverse_transform=True, alpha=1e-6)
+    moved = X - X.mean(axis=0) + 10
+    restored = model.inverse_transform(model.fit_transform(moved))
+    assert abs(restored - moved).min() > 9
+    np.testing.assert_allclose(restored + 10, moved, atol=1e-3)
+
+
+def test_sparse_pca_flattens_one_row():
+    """`transform` of a single row returns a vector, not a table with one row."""
+    model = SparsePCA(2, random_state=0).fit(X[:30])
+    assert model.transform(X[:1]).shape == (2,)
+    assert model.transform(X[:3]).shape == (3, 2)
+
+
+def test_sparse_pca_shrinks_its_scores():
+    """By design, `transform` is a ridge regression, so each round trip through `inverse_transform`
+    shrinks the scores by about `ridge_alpha`, 1%."""
+
+    def loss(ridge_alpha):
+        model = SparsePCA(2, ridge_alpha=ridge_alpha, random_state=0)
+        scores = model.fit_transform(X[:30])
+        return abs(model.transform(model.inverse_transform(scores)) - scores).max() / abs(scores).max()
+
+    assert loss(0.01) == pytest.approx(0.01, rel=0.2)
+    assert loss(0) < 1e-9
 
 
 def test_eigen_lda_refuses_a_constant_column():
@@ -133,3 +167,52 @@ def test_opentsne_transform_places_rows_afresh():
     model = TSNE(random_state=0)
     fitted = np.array(model.fit_transform(X[:100]))
     assert 0.005 < abs(model.transform(X[:100]) - fitted).max() / np.ptp(fitted) < 0.5
+
+
+def trust_when_fresh_and_when_used(build):
+    used = build()
+    used.fit_transform(X[::-1].copy())
+    return [trustworthiness(X, model.fit_transform(X.copy())) for model in (build(), used)]
+
+
+@pytest.mark.slow
+def test_pacmap_transform_places_rows_afresh():
+    """`transform` runs a new descent against the fixed map, so training rows do not return to their
+    places."""
+    from pacmap import PaCMAP
+
+    model = PaCMAP(random_state=0)
+    fitted = model.fit_transform(X)
+    placed = model.transform(X, basis=X)
+    assert abs(placed - fitted).max() / np.ptp(fitted) > 0.02
+    np.testing.assert_array_equal(model.transform(X, basis=X), placed)
+
+
+@pytest.mark.slow
+def test_pacmap_keeps_the_pairs_of_its_first_fit():
+    """A second fit reuses the neighbour pairs of the first, so it maps new data no better than chance."""
+    from pacmap import PaCMAP
+
+    fresh, used = trust_when_fresh_and_when_used(lambda: PaCMAP(random_state=0))
+    assert fresh > 0.9
+    assert used < 0.6
+
+
+@pytest.mark.slow
+def test_trimap_keeps_the_triplets_of_its_first_fit():
+    """A second fit reuses the triplets of the first, so it maps new data no better than chance."""
+    fresh, used = trust_when_fresh_and_when_used(pytest.importorskip("trimap").TRIMAP)
+    assert fresh > 0.9
+    assert used < 0.6
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Pre-fit PHATE")
+def test_phate_cannot_transform_one_row():
+    """`transform` of a single row raises TypeError, though five rows are placed."""
+    from phate import PHATE
+
+    model = PHATE(random_state=0, verbose=0).fit(X[:60])
+    assert model.transform(X[100:105]).shape == (5, 2)
+    with pytest.raises(TypeError):
+        model.transform(X[100:101])
