@@ -15,6 +15,7 @@ from shadowcheck.report.audit_data import audit_document
 from shadowcheck.report.audit_figures import curve_figure
 from shadowcheck.report.audit_page import audit_html, figures_html
 from shadowcheck.report.audit_points import drawn_rows
+from shadowcheck.report.gathered import as_entries, write_report
 from tests.audit.cell_types import MARKUP, STRAY, cell_types
 from tests.browser import open_page, swipe
 
@@ -248,3 +249,15 @@ def test_the_names_of_maps_stay_text(sheet):
 def test_the_curve_keeps_small_sizes_beside_large_ones():
     result = replace(cell_types().audits["good"], curve=Curve(np.array([20, 999_998]), np.array([0.5, 0.1])))
     assert curve_figure({"map": result})["data"][0]["x"].tolist() == [20, 999_998]
+
+
+def test_in_a_pytest_report_each_audit_has_its_own_controls():
+    entries = [
+        entry
+        for name, result in cell_types().audits.items()
+        for entry in as_entries([replace(result, name="map")], test=name, outcome="passed")
+    ]
+    write_report(entries, Path("p.html"), Path("p.json"))
+    with open_page(Path("p.html")) as page:
+        page.click(".finding[data-code=merged] button")
+        assert [len(trace(page, number, COLOURED)["x"]) for number in (0, 1)] == [90 + 80, 300]

@@ -55,7 +55,7 @@ def extent(finding: Entry) -> str:
 def concerns(finding: Entry) -> str:
     """The worst few of a finding's cases and rows."""
     lines = []
-    if cases := [" / ".join(names) for names in finding["groups"]]:
+    if cases := [" | ".join(names) for names in finding["groups"]]:
         lines.append(
             f"{'Worst groups' if cases[NAMED_CASES:] else 'Groups'}: {'; '.join(cases[:NAMED_CASES])}."
         )

@@ -233,7 +233,7 @@
 
   function groupsOption(map, names) {
     const points = () => everyPoint.filter((point) => names.includes(groupOf(map, point)));
-    return { title: names.join(" / "), points };
+    return { title: names.join(" | "), points };
   }
 
   function chooseFinding(map, code) {
