@@ -94,6 +94,9 @@ def planted(X, Y, labels, traits, rng):
     outlying[some[:3]] += 3 * np.quantile(pdist(X), 0.95) * away / np.linalg.norm(away, axis=1, keepdims=True)
     yield "hidden_outliers", "three rows moved far out in X", outlying, Y
     yield "no_better_than_chance", "rows shuffled", X, rng.permutation(Y)
+    if "connected" in traits:
+        beyond = Y[:, 0] > np.quantile(Y[:, 0], rng.uniform(0.2, 0.8))
+        yield "torn", "cut and drawn half its breadth apart", X, Y + np.outer(beyond, [breadth / 2, 0])
     if labels is not None:
         yield from planted_in_groups(X, Y, labels, traits, rng)
 

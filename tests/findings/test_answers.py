@@ -39,7 +39,6 @@ def test_what_was_not_checked_is_never_a_yes():
     ("topic", "answer", "drawn"),
     [
         ("overlaps", "no", drawn_at(PLACES[[0, 1, 2, 2]], OFFSETS)),
-        ("overlaps", "cannot tell", drawn_at([[0, 0], [2, 0], [0, 30], [60, 40]], OFFSETS)),
         ("distances", "no", drawn_at(PLACES[[0, 3, 2, 1]], OFFSETS)),
         ("distances", "cannot tell", drawn_at(PLACES * [[1], [1], [1], [2]], OFFSETS)),
         ("sizes", "no", drawn_at(PLACES, OFFSETS, [1, 1, 1, 5])),
@@ -52,10 +51,20 @@ def test_a_fault_of_groups_or_rows_changes_its_answer(topic, answer, drawn):
     assert answers(X, drawn, LABELS)[topic] == answer
 
 
+def test_groups_that_half_overlap_in_x_and_wholly_in_the_map_are_in_doubt():
+    data, offsets, labels = blobs(np.random.default_rng(0), [[0, 0], [1.8, 0]], each=200, columns=4)
+    assert answers(data, offsets, labels)["overlaps"] == "cannot tell"
+
+
 def test_a_tear_spoils_gaps_and_a_fold_spoils_neighbours_and_overlaps():
     torn, folded = answers(SHEET, cut(FLAT, 20)), answers(SHEET, fold(FLAT))
     assert [torn[topic] for topic in TOPICS[:3]] == ["yes", "no", "yes"]
     assert [folded[topic] for topic in TOPICS[:3]] == ["no", "cannot tell", "no"]
+
+
+def test_agreement_that_cannot_fail_is_no_yes():
+    assert answers(np.eye(100), FLAT[:100])["neighbours"] == "cannot tell"
+    assert answers(X, drawn_at(PLACES, OFFSETS, 0), LABELS)["sizes"] == "cannot tell"
 
 
 def test_a_crowded_map_has_no_trusty_neighbours_though_nothing_is_found():

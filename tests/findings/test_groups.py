@@ -99,6 +99,13 @@ def test_distance_names_the_worst_three_groups():
     assert ratios(finding.message) == pytest.approx([gap["a", "b"] / gap["a", "d"] for gap in gaps], rel=0.05)
 
 
+def test_one_placeholder_value_neither_hides_nor_makes_a_misleading_size():
+    data, offsets, labels = blobs(np.random.default_rng(0), PLACES[2:], [5, 1])
+    data[0, 3] = 1e30
+    assert not found(data, drawn_at(PLACES[2:], offsets, [5, 1]), "misleading_size", labels=labels)
+    assert found(data, drawn_at(PLACES[2:], offsets), "misleading_size", labels=labels)
+
+
 def test_labels_that_mean_nothing_make_no_statement():
     rng = np.random.default_rng(0)
     points = rng.standard_t(2, (1500, 6))
@@ -155,6 +162,12 @@ def test_one_cloud_cut_in_two_is_torn_in_any_dimension():
     finding = found(points, drawn, "torn", labels=np.where(side, "right", "left"))["torn"]
     assert (finding.islands, set(finding.groups[0])) == (2, {"left", "right"})
     assert np.median(np.abs(points[finding.rows, 0])) < 1.5
+
+
+def test_a_cut_through_even_density_is_crossed_as_often_as_any_other():
+    solid = np.random.default_rng(0).random((3000, 4)) * [3, 2, 0.5, 0.5]
+    drawn = solid[:, :2] + np.outer(solid[:, 0] > 1.5, [2, 0])
+    assert ratios(found(solid, drawn, "torn")["torn"].message) == pytest.approx([1], abs=0.25)
 
 
 def test_a_gap_where_the_data_thins_out_is_no_tear():

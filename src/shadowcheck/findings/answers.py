@@ -12,6 +12,7 @@ from shadowcheck.findings.islands import REAL_GAP
 from shadowcheck.findings.results import Answer, Check, Finding, Trust
 from shadowcheck.findings.strays import invented_strays
 from shadowcheck.findings.wording import counted
+from shadowcheck.validation import Array
 
 NEAR = 0.1  # of the data: neighbours in the map that lie within it in X are alike
 MOST_ROWS, TOO_FEW_ROWS = 0.9, 0.7  # shares of rows with such neighbours, for a yes and for a no
@@ -49,11 +50,15 @@ class _Reader:
         return None
 
     def neighbours(self) -> Verdict:
-        if verdict := self._objection("misplaced", "folded", "collapsed", extent=WIDESPREAD):
+        if verdict := self._objection("misplaced", "folded", extent=WIDESPREAD):
             return verdict
         share = float(np.mean(self.view.placement.intrusion <= NEAR))
         reason = f"For {share:.0%} of rows, those drawn beside them are among the nearest tenth in X."
-        return "yes" if share >= MOST_ROWS else "no" if share < TOO_FEW_ROWS else "cannot tell", reason
+        if share < TOO_FEW_ROWS:
+            return "no", reason
+        if self.checks["concentrated"].status == "found":
+            return "cannot tell", self.checks["concentrated"].reason
+        return "yes" if share >= MOST_ROWS else "cannot tell", reason
 
     def gaps(self) -> Verdict:
         if verdict := self._objection("torn", "hole_invented"):
@@ -100,6 +105,8 @@ class _Reader:
         if verdict := self._objection("misleading_size"):
             return verdict
         data, drawn = self.view.profiles
+        if not (data.spread.any() and drawn.spread.any()):
+            return "cannot tell", "Every group is a single point, in X or in the map."
         return _proportional(drawn.floored(drawn.spread) / data.floored(data.spread), "widths of groups")
 
     def outliers(self) -> Verdict:
@@ -114,7 +121,7 @@ class _Reader:
         return "yes", f"No row stands far apart in only one of X and the map{where}."
 
 
-def _proportional(scales: np.ndarray, what: str) -> Verdict:
+def _proportional(scales: Array, what: str) -> Verdict:
     if len(scales) < 2:
         return "cannot tell", f"The {what} are too slight to compare."
     factor = scales.max() / scales.min()

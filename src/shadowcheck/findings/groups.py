@@ -11,7 +11,7 @@ MOST_GROUPS = 1_000
 MEMBERS = 3_000  # rows that stand for the groups, in all
 MOST_MEMBERS = 500  # and of one group
 NEAREST_SHARE = 0.05  # of each group's members vote on a row: of the smallest group, one
-LEAST_LENGTH = 1e-6  # of the longest: shorter ones are all alike to a reader
+LEAST_LENGTH = 1e-6  # of the widest group: shorter lengths are all alike to a reader
 
 
 class Groups:
@@ -81,8 +81,9 @@ class Profile:
         own = np.diag(self._squares)
         self.distance = np.sqrt(np.maximum(self._squares - (own[:, None] + own) / 2, 0))
         self.separation = (self._wins + self._wins.T) / 2
-        self.least = LEAST_LENGTH * max(self.distance.max(initial=0), self.spread.max(initial=0)) or 1.0
-        # A squared distance is known far less well than its own rounding, unless the groups are points.
+        self.spread[self.spread <= width] = 0
+        # Spreads set the scale where they can, since one far row carries a centre away but not a median.
+        self.least = LEAST_LENGTH * (self.spread.max(initial=0) or self.distance.max(initial=0) or 1)
         squared_error = np.sqrt(self._variances + self._variances.T)
         distance, spread = self.floored(self.distance), self.floored(self.spread)
         self.distance_error = squared_error / (2 * distance**2) + width / distance
