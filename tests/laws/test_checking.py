@@ -54,13 +54,23 @@ class Unfinished(MyPCA):
         raise NotImplementedError
 
 
+class WantsItsTrainingRows(Unfinished):
+    def transform(self, X, **options):
+        raise ValueError("Pass X_train.")
+
+
+class ForgetsThatItWasFitted(Unfinished):
+    def transform(self, X):
+        raise ValueError("Call fit first.")
+
+
 class Restless(PCA):
     def __sklearn_tags__(self):
         return replace(super().__sklearn_tags__(), non_deterministic=True)
 
 
 class SeededWhenBuilt:
-    """Like PaCMAP, it reads its seed once, in the constructor, into a state that no copy carries."""
+    """It reads its seed once, in the constructor, into a state that no copy carries."""
 
     shared = None
 
@@ -70,6 +80,15 @@ class SeededWhenBuilt:
 
     def fit_transform(self, X):
         return X @ self.shared.normal(size=(X.shape[1], 2))
+
+
+class SeedsGloballyAndDropsAnArgument:
+    def __init__(self, random_state=None, unused=None):
+        self.random_state = random_state
+        np.random.seed(random_state)  # noqa: NPY002
+
+    def fit_transform(self, X):
+        return X @ np.random.normal(size=(X.shape[1], 2))  # noqa: NPY002
 
 
 class RenamesItsArgument(BaseEstimator):
@@ -134,6 +153,11 @@ def test_without_a_family_only_the_laws_for_any_reducer_apply():
         (PCA(0.9), "flat_data_is_recovered_exactly", "chooses how many"),
         (Unfinished(), "transform_does_not_depend_on_its_batch", "not implemented"),
         (lambda X: X[:, :2], "dataframe_agrees_with_array", "DataFrame is not accepted"),
+        (
+            WantsItsTrainingRows(),
+            "transform_agrees_with_the_fit",
+            "X alone. The reducer raised ValueError: Pass",
+        ),
         (floats_only, "integers_agree_with_floats", "Convert to float first"),
         (KernelPCA(2), "inverse_transform_undoes_transform", "fit_inverse_transform"),
         (type("Local", (MyPCA,), {})(), "pickling_changes_nothing", "cannot name"),
@@ -261,6 +285,7 @@ def test_max_rows_bounds_the_examples(options, most):
     "reducer",
     [
         SeededWhenBuilt(),
+        SeedsGloballyAndDropsAnArgument(),
         make_pipeline(make_union(StandardScaler(), make_pipeline(GaussianRandomProjection(2)))),
         lambda X: X @ np.random.normal(size=(X.shape[1], 2)),  # noqa: NPY002
     ],
@@ -277,6 +302,10 @@ def test_a_reducer_that_ignores_its_seed_fails_only_for_that():
 
     outcomes = check_laws(restless, examples=3, max_rows=50, shrink=False)
     assert names(outcomes, "failed") == ["same_seed_gives_the_same_result"]
+
+
+def test_a_transform_that_refuses_all_that_it_takes_fails():
+    assert one(ForgetsThatItWasFitted(), "transform_agrees_with_the_fit", shrink=False).status == "failed"
 
 
 def test_copy_in_a_function_is_no_leave_to_overwrite():

@@ -11,9 +11,7 @@ def may_overwrite(subject: Subject) -> str | None:
 
 
 def no_transform(subject: Subject) -> str | None:
-    if not hasattr(subject.reducer, "transform"):
-        return "The reducer has no transform method."
-    return None if subject.transforms else "The reducer's transform is not implemented."
+    return subject.why_no_transform
 
 
 def takes_distances(subject: Subject) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from inspect import Parameter, isclass
+from inspect import Parameter, isclass, signature
 from numbers import Real
 from typing import Any
 
@@ -18,12 +18,11 @@ from shadowcheck.laws.building import SEEDS
 from shadowcheck.laws.domain import Domain, count_components, find_domain
 from shadowcheck.laws.families import DENSE, choose_family
 from shadowcheck.laws.gaps import position_gap
-from shadowcheck.laws.outcomes import Violation
+from shadowcheck.laws.outcomes import Refusal, Violation
 from shadowcheck.laws.source import describe
 from shadowcheck.validation import EPSILON, Array, as_matrix, as_points, check_integer
 
 TARGETS = ("y", "Y", "labels")
-TRAINING_ROWS = ("basis", "X_train")  # the transform of PaCMAP, and that of TorchDR, asks for them again
 METRICS = ("metric", "dissimilarity")
 DEFAULT_MAX_ROWS, DENSE_MAX_ROWS = 5000, 1200
 MOST_UNSTATED = 0.01  # neither a coarse dtype nor a stopping rule excuses more
@@ -125,16 +124,23 @@ class Subject:
             return True  # so that the laws go on, and meet the same error
 
     @cached_property
-    def transforms(self) -> bool:
-        """Whether there is a `transform`, and not one that only says that it is not implemented."""
+    def why_no_transform(self) -> str | None:
+        """A `transform` may be missing, not implemented, or ask for further arguments that we lack."""
         if not hasattr(self.reducer, "transform"):
-            return False
+            return "The reducer has no transform method."
         X, y = self.domain.example()
         try:
             self.transform(self.fit(X, y), X + 0.1, y)
         except Violation as violation:
-            return not isinstance(violation.__cause__, NotImplementedError)
-        return True
+            if isinstance(violation.__cause__, NotImplementedError):
+                return "The reducer's transform is not implemented."
+            if isinstance(violation, Refusal) and _takes_options(self.reducer.transform):
+                return f"The reducer's transform cannot be called with X alone. {violation}"
+        return None
+
+    @property
+    def transforms(self) -> bool:
+        return self.why_no_transform is None
 
     def build(self, changes: Mapping[str, Any] | None = None) -> Any:
         """A fresh copy with these parameters changed, and with 0 for any seed that is unset."""
@@ -247,7 +253,12 @@ def _transform(model: Any, X: Any, y: Array | None, training: Array) -> Any:
     with blaming_reducer():
         known = building.parameters(model.transform)
         data = (X, deepcopy(y)) if _requires_target(known) else (X,)
-        return model.transform(*data, **{name: training.copy() for name in TRAINING_ROWS if name in known})
+        # PaCMAP does not keep its training rows, and asks for them again.
+        return model.transform(*data, **({"basis": training.copy()} if "basis" in known else {}))
+
+
+def _takes_options(method: Callable[..., Any]) -> bool:
+    return any(name not in TARGETS for name in list(signature(method).parameters)[1:])
 
 
 def _requires_target(known: Mapping[str, Parameter]) -> bool:
