@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import joblib
 import numpy as np
@@ -14,7 +15,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from shadowcheck import measure, progress
-from shadowcheck.measures import parallel, sweep
+from shadowcheck.measures import sweep
 
 X = np.random.default_rng(0).normal(size=(3000, 8))
 NAMES = ["stress", "trustworthiness", "density_l1"]
@@ -84,12 +85,10 @@ def test_long_work_shows_a_bar_only_to_a_watcher(monkeypatch, capsys):
 
 
 def test_minutes_of_work_are_announced_even_to_a_log(monkeypatch, capsys):
-    clock = iter([0, 3])
+    clock = count(step=600)  # ten minutes a task
     monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
-    assert len(list(parallel.run(abs, range(901), n_jobs=1))) == 901
-    assert re.fullmatch(
-        r"Measuring will take about 45 more minute.* sample=1000 .*\n", capsys.readouterr().err
-    )
+    measure(X, X[:, :2], "continuity", n_jobs=1)
+    assert re.match(r"Measuring will take about \d+0 more minute.* sample=1000 ", capsys.readouterr().err)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
@@ -114,7 +113,7 @@ def test_a_damaged_or_full_compile_cache_costs_only_time(tmp_path):
 def test_ctrl_c_stops_hours_of_work():
     program = """
 import signal, numpy as np, shadowcheck as sc
-from shadowcheck.measures import parallel, sweep
+from shadowcheck.measures import sweep
 signal.signal(signal.SIGINT, signal.default_int_handler)
 gather = sweep._gather
 sweep._gather = lambda *task: print("working", flush=True) or gather(*task)

@@ -16,16 +16,16 @@ def track(
 ) -> Iterator[Item]:
     """Yield `items`, which take about equally long. `advice` says how to make long work shorter."""
     remaining = iter(items)
-    start = monotonic()
     for done, item in enumerate(remaining, 1):
         yield item
-        if done < total and (elapsed := monotonic() - start) > QUIET_SECONDS:
+        if done == 1:  # the first item may have waited for a compiler
+            start = monotonic()
+        elif done < total and (elapsed := monotonic() - start) > QUIET_SECONDS:
             from rich import console, progress
 
-            if advice and (left := elapsed * (total - done) / done) > LONG_SECONDS:
-                print(
-                    f"{description} will take about {left / 60:.0f} more minute(s). {advice}", file=sys.stderr
-                )
+            if advice and (left := elapsed * (total - done) / (done - 1)) > LONG_SECONDS:
+                message = f"{description} will take about {left / 60:.0f} more minute(s). {advice}"
+                print(message, file=sys.stderr)
             screen = console.Console(stderr=True)
             watched = screen.is_terminal or screen.is_jupyter
             yield from progress.track(

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import zarr
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.io import mmwrite
@@ -175,7 +176,10 @@ def test_code_minus_one_in_the_layout_of_anndata_0_7():
         obs.attrs.update({"encoding-version": "0.1.0", "column-order": ["kind"]})
         obs["__categories/kind"], obs["kind"] = ["a", "b"], np.int8([0, 1] * 99 + [0, -1])
         obs["kind"].attrs["categories"] = obs["__categories/kind"].ref
-    with pytest.raises(InputError, match="data row 200, column 'kind': missing"):
+    # From 0.14, anndata no longer reads this layout at all.
+    with pytest.raises(
+        InputError, match=r"data row 200, column 'kind': missing|Cannot read old.h5ad:kind \(\w"
+    ):
         load("old.h5ad:X", [], labels="kind")
 
 
@@ -201,8 +205,8 @@ def test_parts_and_genes_of_a_stored_anndata(path):
 
 @pytest.mark.filterwarnings("ignore:Writing zarr v2")
 def test_a_zarr_store_is_never_unpickled(monkeypatch):
-    with anndata.settings.override(zarr_write_format=2):
-        anndata.AnnData(X).write_zarr("cells.zarr")
+    second_format = {"zarr_format": 2} if zarr.__version__ >= "3" else {}
+    anndata.io.write_elem(zarr.open_group("cells.zarr", mode="w", **second_format), "/", anndata.AnnData(X))
     Path("cells.zarr/.zmetadata").unlink(missing_ok=True)
     Path("cells.zarr/X/.zarray").write_text(
         '{"zarr_format": 2, "shape": [200, 3], "chunks": [200, 3], "dtype": "<f8", "order": "C",'

@@ -97,8 +97,9 @@ def _parse(source: Source, sheets: dict[Path, Sheet]) -> Sheet | Table:
             f"Cannot read {source}: it is not UTF-8 text. Save it as CSV in UTF-8, or as npy or Parquet."
         ) from None
     except Exception as error:  # each format's library has errors of its own for a damaged file
+        reason = str(error)[:200] or type(error).__name__
         raise InputError(
-            f"Cannot read {source} ({str(error)[:200]}). Save it again as plain numbers, "
+            f"Cannot read {source} ({reason}). Save it again as plain numbers, "
             "in the format that its name gives."
         ) from None
     if isinstance(content, Sheet):

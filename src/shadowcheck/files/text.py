@@ -24,6 +24,7 @@ SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 MAX_LINE = 50_000_000
 HEAD_ROWS = 200
 QUICK_CELLS = 1_000_000  # from here on, the time that exact parsing takes is felt
+PARSES_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)  # and deprecates being asked to
 VECTOR = re.compile(r"\[\s*[-+]?\.?\d[-+\d.,e\s]*\]")
 QUOTED = re.compile(r'(?<![^,;|\t \n])"(?:[^"]++|"")*+(?:"|\Z)')
 
@@ -64,7 +65,7 @@ def read_text(source: Source) -> Sheet | Table:
         decimal=decimal,
         names=range(head.width),
         dtype=dict.fromkeys(texts, object),
-        float_precision=None if is_quick else "round_trip",
+        **({} if is_quick or PARSES_EXACTLY else {"float_precision": "round_trip"}),
     )
     for j in texts:
         frame[j] = frame[j].str.strip() if frame[j].notna().any() else frame[j]

@@ -19,7 +19,6 @@ BLOCK_DISTANCES = 640_000  # stays in the processor's cache, yet dwarfs the cost
 MOST_BLOCK_DISTANCES = 16_000_000
 TASK_COSTS = (2_000_000, 100_000_000)  # in distances: worth a thread, yet over soon after Ctrl-C
 TASKS = 12  # between those limits
-ADVICE = "For an estimate in seconds, pass sample=1000 (--sample 1000), and leave out exact."
 
 
 def check_jobs(n_jobs: Any) -> None:
@@ -48,8 +47,10 @@ def split_tasks(rows: Array, step: int, costs: Any) -> list[list[Array]]:
     return list(tasks.values())
 
 
-def run(work: Callable[..., Any], tasks: Sequence[Any], *shared: Any, n_jobs: int | None) -> Iterator[Any]:
-    """`work(task, *shared)` for each task, in order."""
+def run(
+    work: Callable[..., Any], tasks: Sequence[Any], *shared: Any, n_jobs: int | None, advice: str = ""
+) -> Iterator[Any]:
+    """`work(task, *shared)` for each task, in order. `advice` is given if that will take minutes."""
     # Freeing one large buffer makes glibc keep smaller ones for reuse (mallopt(3), M_MMAP_THRESHOLD).
     # Otherwise every block faults its pages in afresh, which doubles the time.
     np.empty(30 << 20, np.uint8)
@@ -63,7 +64,7 @@ def run(work: Callable[..., Any], tasks: Sequence[Any], *shared: Any, n_jobs: in
     require = None if backend.supports_return_generator else "sharedmem"
     pool = Parallel(n_jobs or workers or -1, prefer="threads", require=require, return_as="generator")
     # Dask sends an object once only if it is a direct argument.
-    return track(pool(delayed(_alone)(work, task, *shared) for task in tasks), len(tasks), advice=ADVICE)
+    return track(pool(delayed(_alone)(work, task, *shared) for task in tasks), len(tasks), advice=advice)
 
 
 def _alone(work: Callable[..., Any], *arguments: Any) -> Any:

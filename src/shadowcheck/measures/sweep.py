@@ -16,6 +16,7 @@ from shadowcheck.validation import Array, check_integer
 
 Totals = dict[Statistic, list[Any]]  # one total for each group of query rows
 
+ESTIMATE_INSTEAD = "For an estimate in seconds, pass sample=1000 (--sample 1000), and leave out exact."
 PAIR_COST = 4  # of tallying a pair, in distances ranked
 TREE_COST, TREE_ROWS = 2000, 64  # of a row whose neighbours alone are wanted, and the fewest to a block
 
@@ -76,7 +77,10 @@ def sweep(statistics: list[Statistic], groups: list[Array], weights: Array | Non
         costs = n * ("rows" in reads) + PAIR_COST * pairs + min(TREE_COST, n)
         tasks += [(number, task) for task in split_tasks(rows, step, costs) if len(rows)]
     totals: Totals = {statistic: [None] * len(groups) for statistic in statistics}
-    results = run(_gather, [task for _, task in tasks], _Job(statistics, weights), n_jobs=setup.n_jobs)
+    advice = "A smaller sample takes less." if setup.sampled else ESTIMATE_INSTEAD
+    results = run(
+        _gather, [task for _, task in tasks], _Job(statistics, weights), n_jobs=setup.n_jobs, advice=advice
+    )
     for (number, _), parts in zip(tasks, results, strict=True):
         for sums, part in zip(totals.values(), parts, strict=True):
             if sums[number] is None:
