@@ -8,7 +8,7 @@ from shadowcheck.claims import Figure, Section, Study, corrects
 from shadowcheck.report.verify_reports import html
 from shadowcheck.studies import tesseract
 from shadowcheck.studies.figures import image
-from tests.browser import open_page
+from tests.browser import DESKTOP, PHONE, open_page
 
 SCENE = "document.querySelector('.film .plot')._fullLayout.scene._scene"
 
@@ -97,6 +97,14 @@ def test_it_opens_with_a_picture_and_the_lesson_and_ends_with_the_ledger(page):
     assert tops == sorted(tops)
     page.locator("#exceptions a").click()
     assert "Its correction." in page.inner_text(":target")
+
+
+def test_on_a_phone_only_a_table_scrolls_sideways(page):
+    page.set_viewport_size(PHONE["viewport"])
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
+    page.wait_for_selector(".scroll[data-more]")
+    page.set_viewport_size(DESKTOP["viewport"])
+    page.wait_for_function("!document.querySelector('.scroll[data-more]')")
 
 
 def test_no_table_is_cut_off(page):

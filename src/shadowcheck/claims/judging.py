@@ -65,9 +65,9 @@ def matches(
 
 
 def _scale_hint(figure: PrintedFigure, value: float) -> str:
-    for factor in (100, 1000, 0.01, 0.001):
+    for factor in (100, 1000, 0.01, 0.001, -1):
         if figure.value and abs(value * factor - figure.value) <= figure.half_unit:
-            return f"It would match if multiplied by {factor}: check the unit."
+            return f"It would match if multiplied by {factor}: check the unit and sign."
     return ""
 
 

@@ -123,7 +123,11 @@ def _table_entries(study: Study) -> Record:
 
 
 def _claim_changes(old: Record, new: Record) -> list[str]:
-    keys = ["printed", "may_be"] if old.get("may_be") else ["printed", "may_be", "verdict", "tolerance"]
+    keys = ["printed", "may_be"]
+    if not old.get("may_be"):
+        keys.append("verdict")
+    if not old.get("band"):  # an interval from draws moves between machines, and the band stands for it
+        keys.append("tolerance")
     changes = [_change(key, old.get(key), new.get(key)) for key in keys if old.get(key) != new.get(key)]
     was, value = old["computed"], new["computed"]
     if not old.get("may_be"):

@@ -1,5 +1,6 @@
 """A folder of snapshots, one file a study. Whatever differs from it becomes a failed claim."""
 
+import json
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from pathlib import Path
 from shadowcheck.claims import Claim, Section, Study
 from shadowcheck.claims.snapshots import Record, differences, read_snapshot, snapshot_of, updated
 from shadowcheck.errors import InputError
-from shadowcheck.report.output import to_json, write_files
+from shadowcheck.report.output import write_files
 from shadowcheck.studies import STUDIES
 from shadowcheck.studies.running import FINISHES
 
@@ -67,7 +68,7 @@ def update_snapshots(studies: Sequence[Study], folder: Path) -> list[Path] | Non
         current = snapshot_of(study, _source(folder, study.file))
         record = updated(stored, current) if stored else current
         if record != stored:
-            texts[snapshot_path(folder, study.name)] = to_json(record)
+            texts[snapshot_path(folder, study.name)] = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
     orphans = _orphans(studies, folder)
     write_files(texts)
     for path in orphans:

@@ -5,6 +5,8 @@ from itertools import product
 
 import numpy as np
 from numpy.polynomial import Polynomial
+from scipy.sparse.csgraph import connected_components
+from sklearn.neighbors import kneighbors_graph
 
 from shadowcheck.claims import (
     Claim,
@@ -115,8 +117,7 @@ def shapes(trials: Trials) -> Section:
     """What the article sees in the pictures."""
     first = trials.first_seeds
     controls = trials.seeds if trials.thorough else range(1)
-    watched = [("Isomap", 4, first), ("Isomap", 8, first), ("t-SNE", 8, first)]
-    watched += [("LLE", 4, controls), ("t-SNE", 0, controls)]
+    watched = [("Isomap", 4, first), ("Isomap", 8, first), ("LLE", 4, controls)]
     others = [(method, radius, seed) for method, radius, seeds in watched for seed in seeds]
     trials.examine([*product(METHODS, RADII, [0]), *others])
 
@@ -124,7 +125,8 @@ def shapes(trials: Trials) -> Section:
         return "hole_lost" in trials.shape((method, radius, seed)).clear
 
     def is_split(radius: int, seed: int) -> bool:
-        return trials.shape(("t-SNE", radius, seed)).islands >= 2
+        trial = trials["t-SNE", radius, seed]
+        return _parts(trial.map) > _parts(trial.roll.points)
 
     def is_bent(radius: int, seed: int) -> bool:
         return _bend(trials["LLE", radius, seed]) > 0.5
@@ -137,7 +139,7 @@ def shapes(trials: Trials) -> Section:
     (control,) = in_workers(shape_of, [(_closed_hole(4),)])
     return Section(
         "The maps",
-        "Holes and tears are judged by shadowcheck's audit. Further seeds are fitted only until they could "
+        "Holes are judged by shadowcheck's audit. Further seeds are fitted only until they could "
         "no longer change a verdict.",
         [
             Figure(
@@ -170,7 +172,7 @@ def shapes(trials: Trials) -> Section:
                 "t-sne-tears",
                 "t-SNE tears the sheet with the large hole into separate pieces.",
                 lambda seed: is_split(8, seed),
-                "torn into 2 islands or more",
+                "the 10-neighbour graph has more parts in the map than on the roll",
                 f"With no hole it does so at {_share([is_split(0, seed) for seed in controls])} tried.",
             ).varying("reproduced", "fragile"),
         ],
@@ -247,6 +249,10 @@ def _bend(trial: Trial) -> float:
     """The share of the second axis's variance that a parabola along the sheet explains."""
     along, across = trial.roll.sheet[:, 0], trial.map[:, 1]
     return float(Polynomial.fit(along, across, 2)(along).var() / across.var())
+
+
+def _parts(positions: Array) -> int:
+    return connected_components(kneighbors_graph(positions, 10), directed=False)[0]
 
 
 def _share(outcomes: list[bool]) -> str:

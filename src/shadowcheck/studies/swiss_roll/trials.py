@@ -37,11 +37,10 @@ class Trial:
 
 @dataclass(frozen=True)
 class Shape:
-    """What the audit `found` wrong with a map's shape, what it found `clear`, and a torn map's pieces."""
+    """What the audit `found` wrong with a map's shape, and what it found `clear`."""
 
     found: list[str]
     clear: list[str]
-    islands: int
 
 
 class Trials:
@@ -99,12 +98,12 @@ def embed(method: str, points: Array, seed: int = 0) -> Array:
 
 
 def shape_of(trial: Trial) -> Shape:
-    findings, checks = detect(trial.roll.points, trial.map, SHAPE_CODES, n_jobs=1)
+    _, checks = detect(trial.roll.points, trial.map, SHAPE_CODES, n_jobs=1)
     statuses = {check.code: check.status for check in checks}
     found, clear = (
         [code for code in SHAPE_CODES if statuses[code] == status] for status in ("found", "clear")
     )
-    return Shape(found, clear, sum(finding.islands for finding in findings if finding.code == "torn"))
+    return Shape(found, clear)
 
 
 def _fitted(method: str, radius: int, seed: int) -> Trial:

@@ -113,10 +113,13 @@ def _rank_figures(cells: list[Claim]) -> tuple[list[Claim], Table]:
     """PCA's two rank figures come from rounding: the same picture plus 1e-16 of noise gives others."""
     noisy = HEXAGONAL + np.random.default_rng(0).normal(scale=1e-16, size=(200, *HEXAGONAL.shape))
     blind = np.transpose([_scores_blind_to_ties(picture) for picture in noisy])
+    steady = np.transpose(
+        [scores(picture, ["spearman", "inversion_rate"]) for picture in [HEXAGONAL, *noisy]]
+    )
     exact = _scores_blind_to_ties(HEXAGONAL, decimals=9)
     claims, rows = [], []
     names = ["Spearman correlation", "Inversion rate"]
-    for name, cell, draws, truth in zip(names, cells, blind, exact, strict=True):
+    for name, cell, draws, repeats, truth in zip(names, cells, blind, steady, exact, strict=True):
         figure = read_figure(cell.printed)
         claim = corrects(
             cell.id,
@@ -126,11 +129,11 @@ def _rank_figures(cells: list[Claim]) -> tuple[list[Claim], Table]:
             [
                 cell.failed,
                 draws.min() < figure.value < draws.max(),
-                abs(float(cell.computed) - truth) <= EXACT,
+                np.abs(repeats - truth) <= EXACT,
             ],
             cell.computed,
             printed=cell.printed,
-            rule="noise gives the printed figure, and ours is that of exactly tied distances",
+            rule="noise gives the printed figure, and leaves ours at that of exactly tied distances",
         )
         claims.append(replace(claim, where=cell.where))
         rows.append([name, *map(figure.alike, [draws.min(), draws.max(), truth])])
