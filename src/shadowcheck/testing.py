@@ -1,13 +1,16 @@
 """Assertions about embeddings, and the laws for reducers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from shadowcheck.auditing import Audit, audit, default_names
 from shadowcheck.errors import InputError
-from shadowcheck.gate import Gate
+from shadowcheck.gate import Baseline, Gate, Tolerances
 from shadowcheck.inputs import line_up
 from shadowcheck.laws import check_laws
 from shadowcheck.laws.pytest_support import parametrize_with_laws
@@ -15,11 +18,16 @@ from shadowcheck.linear import procrustes
 from shadowcheck.linear.centring import lengths
 from shadowcheck.measures.dataset import one_each
 from shadowcheck.recording import record
+from shadowcheck.report.audit_data import audit_document
+from shadowcheck.report.gate_words import failure_lines
+from shadowcheck.report.output import to_json, write_files
 from shadowcheck.validation import Array, as_list, as_points, check_same_rows
 
-__all__ = ["assert_faithful", "assert_same_embedding", "check_laws", "parametrize_with_laws"]
+__all__ = ["assert_faithful", "assert_same_embedding", "check_laws", "parametrize_with_laws", "save_baseline"]
 
 NAMED_ROWS = 10
+
+Accepted = str | PathLike[str] | Audit
 
 
 def assert_faithful(
@@ -28,6 +36,8 @@ def assert_faithful(
     *,
     require: str | Iterable[str] = (),
     forbid: str | Iterable[str] = (),
+    baseline: Accepted | Iterable[Accepted] | None = None,
+    tolerance: float | Mapping[str, float] | None = None,
     names: str | Iterable[str] | None = None,
     k: int | None = None,
     metric: str = "euclidean",
@@ -41,7 +51,7 @@ def assert_faithful(
     rng: Any = 0,
     n_jobs: int | None = None,
 ) -> Audit:
-    """Audit Y, and fail unless every requirement holds and no forbidden finding is made.
+    """Audit Y, and fail unless every rule holds. The failure leads with its likeliest cause.
 
     An estimate is judged by its interval. A rule that is misspelt or cannot be judged raises InputError
     rather than passing.
@@ -51,9 +61,14 @@ def assert_faithful(
     X, Y, names, k, metric, labels, use_rep, align, sample, exact, ids, columns, rng, n_jobs
         As for `audit`.
     require : str or list of str
-        Bounds on scores, such as "trustworthiness>=0.9".
+        Bounds on scores or on findings' extents, such as "trustworthiness>=0.9" or "misplaced<=0.02".
     forbid : str or list of str
         Codes of findings, such as "collapsed".
+    baseline : path, Audit, or a list of them
+        Accepted runs: files from `save_baseline` or `shadowcheck audit --json`, folders of such files, or
+        audits. Y may be worse than they are by about as much as they differ. docs/gating.md has the rule.
+    tolerance : float or mapping
+        The least worsening to allow, for everything or by measure and finding; 0.01 by default.
 
     Returns
     -------
@@ -67,11 +82,15 @@ def assert_faithful(
     >>> assert_faithful(line, [7, 1, 3, 0], require="spearman>=0.9")  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     AssertionError: 1 of 1 rules failed...
+    >>> from shadowcheck import audit
+    >>> _ = assert_faithful(line, [0, 2, 6, 14], baseline=audit(line, [0, 1, 3, 7]))
     """
     __tracebackhide__ = True
-    gate = Gate(require, forbid)
-    if not (gate.requirements or gate.forbidden):
-        raise InputError("With no rule nothing could fail. Pass require=['trustworthiness>=0.9'] or forbid=.")
+    gate = Gate(require, forbid, _baseline(baseline, tolerance, as_list(names or ())))
+    if not (gate.requirements or gate.forbidden or gate.baseline):
+        raise InputError(
+            "With no rule nothing could fail. Pass require=['trustworthiness>=0.9'], forbid= or baseline=."
+        )
     result = audit(
         X,
         Y,
@@ -91,12 +110,55 @@ def assert_faithful(
     verdicts = gate.judge({result.name: result})
     for verdict in verdicts:
         record(verdict)
-    if failures := [f"\n  {verdict.rule}: {verdict.detail}" for verdict in verdicts if not verdict.passed]:
+    if failed := sum(not verdict.passed for verdict in verdicts):
         setting = f"{result.scores.n} rows, k = {result.scores.k}, metric {result.scores.metric}"
-        raise AssertionError(
-            f"{len(failures)} of {len(verdicts)} rules failed ({setting}):{''.join(failures)}"
-        )
+        lines = "".join(f"\n  {line}" for _, line in failure_lines(list(map(asdict, verdicts))))
+        raise AssertionError(f"{failed} of {len(verdicts)} rules failed ({setting}):{lines}")
     return result
+
+
+def _baseline(accepted: Any, tolerance: Any, measures: list[str]) -> Baseline | None:
+    if accepted is None:
+        if tolerance is not None:
+            raise InputError("tolerance applies to a baseline, but there is none. Pass baseline=.")
+        return None
+    if isinstance(accepted, str | Mapping) or not isinstance(accepted, Iterable):
+        accepted = [accepted]
+    sources: list[Path | Mapping[str, Any]] = []
+    for run in accepted:
+        if not isinstance(run, str | PathLike | Audit):
+            raise InputError(
+                f"A baseline is a path, an Audit or a list of them, but this is a {type(run).__name__}."
+            )
+        sources.append(audit_document({run.name: run}) if isinstance(run, Audit) else Path(run))
+    if not sources:
+        raise InputError("baseline is empty, so nothing could fail. Pass at least one accepted run.")
+    by_name = isinstance(tolerance, Mapping)
+    return Baseline(sources, Tolerances(named=tolerance) if by_name else Tolerances(tolerance), measures)
+
+
+def save_baseline(result: Audit, path: str | PathLike[str]) -> None:
+    """Store an accepted audit as JSON, for `assert_faithful` and `shadowcheck audit --baseline`.
+
+    Parameters
+    ----------
+    result : Audit
+        From `audit` or `assert_faithful`.
+    path : path
+        The file to write or replace. Missing folders are made.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from shadowcheck import audit
+    >>> line = [[0, 0], [1, 1], [3, 3], [7, 7]]
+    >>> with TemporaryDirectory() as folder:
+    ...     save_baseline(audit(line, [0, 1, 3, 7]), f"{folder}/accepted.json")
+    ...     _ = assert_faithful(line, [0, 2, 6, 14], baseline=folder)
+    """
+    if not isinstance(result, Audit):
+        raise InputError(f"result must be the Audit of one run, but is a {type(result).__name__}.")
+    write_files({Path(path): to_json(audit_document({result.name: result}, files=result.inputs))})
 
 
 def assert_same_embedding(

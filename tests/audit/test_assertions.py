@@ -17,7 +17,8 @@ def test_a_faithful_map_passes_and_its_audit_comes_back(sheet):
 
 def test_every_broken_rule_is_named_with_its_value(sheet):
     with pytest.raises(
-        AssertionError, match=r"2 of 3 rules.*\n  pearson>=0.99: it is 0\.\d+\n  no collapsed"
+        AssertionError,
+        match=r"(?s)2 of 3 rules[^\n]*\n  FAIL embedding: no collapsed.*pearson>=0.99: it is 0\.\d+",
     ):
         assert_faithful(
             sheet[0], np.load("heaped.npy"), require=["pearson>=.99", "stress<1"], forbid="collapsed"

@@ -40,11 +40,21 @@ def audit(
     points: Annotated[
         Path | None, typer.Option(help="Write each point's scores and findings as CSV.")
     ] = None,
+    markdown: Annotated[
+        Path | None, typer.Option(help="Write a short summary, for a pull request or a CI job's page.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")] = False,
-    require: Annotated[Texts, _gate("Such as 'trustworthiness>=0.9'. Repeatable.", "EXPR")] = None,
+    require: Annotated[
+        Texts, _gate("Such as 'trustworthiness>=0.9' or 'misplaced<=0.02'. Repeatable.", "EXPR")
+    ] = None,
     forbid: Annotated[Texts, _gate("Fail on this finding. Repeatable.", "CODE")] = None,
-    baseline: Annotated[Path | None, _gate("Fail if worse than this earlier --json result.", "FILE")] = None,
-    tolerance: Annotated[float | None, _gate("How much worse; 0.01 by default.", "NUMBER")] = None,
+    baseline: Annotated[
+        list[Path] | None,
+        _gate("Fail if worse than this accepted --json result, or folder of them. Repeatable.", "FILE"),
+    ] = None,
+    tolerance: Annotated[
+        Texts, _gate("The least worsening to allow; 0.01 by default. Repeatable.", "[MEASURE=]NUMBER")
+    ] = None,
     align: Annotated[str | None, _files("Match rows by id or by position.", "id|position")] = None,
     header: Annotated[Texts, _files("The line that names the columns, or none.", "[FILE:]LINE")] = None,
     separator: Annotated[Texts, _files("One of , ; | tab space.", "[FILE:]MARK")] = None,
@@ -54,26 +64,30 @@ def audit(
     drop: Annotated[Texts, _files("A column that is not.", "[FILE:]NAME")] = None,
 ) -> None:
     """Say what can be trusted in embeddings of DATA, and optionally fail a build on it."""
-    from rich.console import Console
-
     from shadowcheck.auditing import compare, default_names
     from shadowcheck.files import Flags, load, split_file
-    from shadowcheck.gate import Baseline, Gate
+    from shadowcheck.gate import Baseline, Gate, Tolerances
     from shadowcheck.measures.measuring import check_measures
     from shadowcheck.report.audit_data import audit_document, points_table
-    from shadowcheck.report.audit_terminal import print_audit, print_gate
+    from shadowcheck.report.audit_terminal import print_audit
+    from shadowcheck.report.gate_markdown import gate_markdown
+    from shadowcheck.report.gate_terminal import print_failures, print_outcome
     from shadowcheck.report.output import check_outputs, to_json, write_files
 
-    if tolerance is not None and baseline is None:
+    if tolerance and not baseline:
         raise InputError("--tolerance applies to a baseline, but there is none. Add --baseline FILE.")
-    earlier = Baseline.read(baseline, 0.01 if tolerance is None else tolerance) if baseline else None
-    gate = Gate(require or (), forbid or (), earlier)
-    names = check_measures(gate.measures(measure or default_names(labels is not None)))
+    chosen = check_measures(measure) if measure else ()
+    accepted = Baseline(baseline, Tolerances.parse(tolerance or ()), chosen) if baseline else None
+    gate = Gate(require or (), forbid or (), accepted)
+    names = check_measures(gate.measures(chosen or default_names(labels is not None)))
     read = [split_file(text)[0] for text in (data, *embeddings, labels or "")]
-    check_outputs(filter(None, [html, points]), filter(None, [*read, baseline]))
+    read += accepted.paths if accepted else []
+    check_outputs(filter(None, [html, points, markdown]), filter(None, read))
 
     flags = Flags(*(values or () for values in (header, separator, decimal, id_column, keep, drop)))
     files = load(data, embeddings, labels=labels, distances=metric.lower() == "precomputed", flags=flags)
+    if accepted:
+        accepted.runs(files.embeddings)  # refuses other embeddings before the long work
     audits = compare(
         files.data,
         files.embeddings,
@@ -94,10 +108,13 @@ def audit(
         from shadowcheck.report.audit_page import audit_html
 
         texts[html] = audit_html(audits, document)
+    if markdown:
+        texts[markdown] = gate_markdown(document)
     write_files(texts)
+    print_failures(document, stderr=json)
     if json:
         sys.stdout.write(to_json(document))
-        print_gate(document, Console(stderr=True))
     else:
         print_audit(document)
+    print_outcome(document, stderr=json)
     raise typer.Exit(0 if document["passed"] else 1)

@@ -27,7 +27,6 @@ def print_audit(document: words.Entry) -> None:
     for section in (_answers, _findings, _groups, _scores, _inputs):
         for part in section(document):
             console.print(part)
-    print_gate(document, console)
 
 
 def audit_text(audits: Mapping[str, Audit]) -> str:
@@ -37,18 +36,6 @@ def audit_text(audits: Mapping[str, Audit]) -> str:
     for part in (*_answers(document), *_findings(document)):
         console.print(part)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
-
-
-def print_gate(document: words.Entry, console: Console) -> None:
-    if not (verdicts := document["gate"]):
-        return
-    console.print()
-    for verdict in sorted(verdicts, key=lambda verdict: not verdict["passed"]):
-        mark = _text("pass", "green") if verdict["passed"] else _text("FAIL", "bold red")
-        console.print(mark, _text("{embedding}: {rule}: {detail}".format_map(verdict)), soft_wrap=True)
-    held = sum(verdict["passed"] for verdict in verdicts)
-    outcome = "passed" if document["passed"] else "failed"
-    console.print(_text(f"The gate {outcome}: {held} of {len(verdicts)} rules held.", "bold"))
 
 
 def _answers(document: words.Entry) -> Parts:
