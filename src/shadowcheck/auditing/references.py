@@ -54,7 +54,7 @@ def chance_and_pca(data: Data, options: Options) -> tuple[dict[str, Values], dic
     if data.columns is not None:
         maps |= {count: as_space(data.columns.principal_scores(count), name="PCA") for count in dimensions}
     sample = None if n <= sizes.REFERENCE_ROWS else int(np.clip(REFERENCE_DISTANCES // n, 20, QUERIES))
-    options = replace(options, sample=sample, rng=data.seed, exact=False)
+    options = replace(options, sample=sample, rng=data.seed, exact=False, groups=2)
     scores = score_maps(replace(data.dataset, ys=maps), options)
 
     def mean(keys: list[Any]) -> Values:
@@ -83,7 +83,7 @@ def curves(data: Data, options: Options, recalls: dict[str, Scores]) -> dict[str
     ys = {name: y.subset(rows) for name, y in dataset.ys.items()}
     part = replace(dataset, x=data.x.subset(rows), ys=ys, labels=dataset.labels[:0])
     sample = None if n <= sizes.REFERENCE_ROWS else QUERIES
-    wanted = Options(["rnx_auc"], choose_k(None, len(rows), []), sample, data.seed, options.n_jobs)
+    wanted = Options(["rnx_auc"], choose_k(None, len(rows), []), sample, data.seed, options.n_jobs, groups=2)
     steps = np.unique(np.geomspace(1, len(rows) - 2, CURVE_POINTS).round().astype(int))
     counts = steps * (n - 1) // (len(rows) - 1)
     by_name = dict.fromkeys(ys, Curve(np.arange(0), np.empty(0)))

@@ -14,6 +14,8 @@ from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import Ranks
 from shadowcheck.validation import Array
 
+GROUPS = 32
+
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 # What a statistic needs of each query row: nothing, its neighbours in the map, its distances to all rows,
 # or only each pair's distance once.
@@ -25,7 +27,8 @@ class Setup:
     """What the maps of one call share. `labels` are codes, and `sample` is a number of query rows.
 
     `exact` sorts every pair at sizes that would take histograms. A sweep of all rows leaves so many
-    `remembered` neighbours in each space, for `nearest` to return.
+    `remembered` neighbours in each space, for `nearest` to return. A sample's interval comes from so many
+    `groups` of its rows; two are quickest, where only the value is wanted.
     """
 
     x: Space
@@ -37,6 +40,7 @@ class Setup:
     n_jobs: int | None = None
     exact: bool = False
     remembered: int = 0
+    groups: int = GROUPS
     _done: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.measures.definition import MEASURES, Bounded, Measure, Setup, Statistic
-from shadowcheck.measures.intervals import GROUPS, leave_one_out, sampling_interval
+from shadowcheck.measures.intervals import leave_one_out, sampling_interval
 from shadowcheck.measures.parallel import ONE_BLAS_THREAD
 from shadowcheck.measures.sampling import weighted_sample
 from shadowcheck.measures.scores import Scores
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.sweep import Nearest, Totals, sweep
+from shadowcheck.validation import Array
 
 MAPS_AT_ONCE = 8  # they share the work on X, and each holds its own histograms
 
@@ -31,7 +32,7 @@ def _score_together(setup: Setup, maps: Sequence[Space], names: Sequence[str]) -
         totals = _sweep_all_rows(setup, maps, swept)
     else:
         even = [statistic for statistic in swept if not statistic.weighted]
-        totals = sweep(even, _in_groups(setup.rows)) if even else {}
+        totals = sweep(even, _in_groups(setup.rows, setup)) if even else {}
     for y, plan in zip(maps, plans, strict=True):
         weighted = [statistic for statistic in plan.values() if statistic.weighted and setup.sampled]
         yield _score(setup, plan, totals | _sweep_weighted(setup, y, weighted), names)
@@ -55,11 +56,11 @@ def _sweep_weighted(setup: Setup, y: Space, statistics: list[Statistic]) -> Tota
         return {}
     rng = np.random.default_rng([setup.seed, 1])
     certain, drawn, weights = weighted_sample(setup.x, y, setup.order, setup.rows, rng)
-    return sweep(statistics, [*_in_groups(drawn), certain], weights)
+    return sweep(statistics, [*_in_groups(drawn, setup), certain], weights)
 
 
-def _in_groups(rows: Any) -> list[Any]:
-    return np.array_split(rows, min(GROUPS, len(rows)))
+def _in_groups(rows: Array, setup: Setup) -> list[Array]:
+    return np.array_split(rows, min(setup.groups, len(rows)))
 
 
 def _score(setup: Setup, plan: dict[Any, Statistic], totals: Totals, names: Sequence[str]) -> Scores:

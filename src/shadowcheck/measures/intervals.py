@@ -9,7 +9,6 @@ from scipy.special import stdtrit
 from shadowcheck.measures.definition import Measure
 from shadowcheck.validation import Array
 
-GROUPS = 32
 CONFIDENCE = 0.95
 
 

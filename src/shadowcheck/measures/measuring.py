@@ -8,7 +8,7 @@ import numpy as np
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
-from shadowcheck.measures.definition import MEASURES, Setup
+from shadowcheck.measures.definition import GROUPS, MEASURES, Setup
 from shadowcheck.measures.engine import evaluate
 from shadowcheck.measures.parallel import check_jobs
 from shadowcheck.measures.scores import Scores
@@ -29,7 +29,7 @@ MIN_SAMPLE = 2
 
 @dataclass(frozen=True)
 class Options:
-    """What to measure, already checked against the data set. `Setup` explains the last two."""
+    """What to measure, already checked against the data set. `Setup` explains the last three."""
 
     names: list[str]
     k: int
@@ -38,6 +38,7 @@ class Options:
     n_jobs: int | None
     exact: bool = False
     remembered: int = 0
+    groups: int = GROUPS
 
 
 def measure(
@@ -157,6 +158,7 @@ def score(data: Dataset, options: Options) -> dict[Any, Scores]:
         n_jobs=options.n_jobs,
         exact=options.exact,
         remembered=options.remembered,
+        groups=options.groups,
     )
     found = zip(data.ys, evaluate(setup, options.names), strict=True)
     return {name: replace(scores, use_rep=data.use_rep) for name, scores in found}
