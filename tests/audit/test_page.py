@@ -202,7 +202,10 @@ def test_failed_rules_come_before_all_else():
     document = audit_document(audits)
     rule = {"embedding": "bad", "detail": "", "causes": []}
     gate = [rule | {"rule": "kept-rule", "passed": True}, rule | {"rule": "broken-rule", "passed": False}]
+    cause = {"message": "the-cause", "advice": "", "groups": [], "row_count": 0}
+    gate.append(rule | {"rule": "telling-rule", "passed": False, "causes": [cause]})
     html = audit_html(audits, document | {"gate": gate, "passed": False})
+    assert html.index("telling-rule") < html.index("the-cause") < html.index("broken-rule")
     assert html.index("broken-rule") < html.index("kept-rule") < html.index('class="overview')
 
 

@@ -8,7 +8,8 @@
   const GREY = "#d9dde4";
   const REACH = 12; // pixels within which the pointer picks a point
   const LINE = 13; // the height of a name, in pixels
-  const MOST_RINGS = 300; // more would hide the colours
+  const MOST_RINGS = 300; // of a chosen finding
+  const MOST_UNASKED_RINGS = 50; // of any other: more would hide the colours
   const MOST_NAMES = 30;
   const MOST_KEYS = 1000;
   const LONGEST_NAME = 32;
@@ -37,7 +38,7 @@
 
   function ringed(map) {
     if (choice) return choice.ringed;
-    const few = map.findings.filter((finding) => !finding.ofGroups && finding.rowCount <= MOST_RINGS);
+    const few = map.findings.filter((finding) => !finding.ofGroups && finding.rowCount <= MOST_UNASKED_RINGS);
     return [...new Set(few.flatMap((finding) => finding.points))];
   }
 
@@ -67,7 +68,7 @@
         cmin: 0,
         cmax: byGroup ? PALETTE.length - 1 : 100,
       }),
-      trace(map.ringed, { symbol: "circle-open", size: 12, color: "#000", line: { width: 1.5 } }),
+      trace(map.ringed, { symbol: "circle-open", size: 11, color: "#000", line: { width: 1.5 } }),
     ];
   }
 
