@@ -53,6 +53,14 @@ def test_clusters_in_a_plane_whose_fringes_touch_may_be_drawn_apart(rng):
     assert statuses(X, X + np.outer(X[:, 0] > 3.25, [40, 0]), "torn") == {"torn": "clear"}
 
 
+def test_a_sheet_parted_at_a_narrow_neck_is_torn(rng):
+    flat = rng.uniform(-1, 1, (3000, 2)) * [30, 20]
+    flat = flat[(np.abs(flat[:, 0]) > 4) | (np.abs(flat[:, 1]) < 1.5)]
+    finding = found(flat, cut(flat, 30), "torn")["torn"]
+    assert finding.islands == 2
+    assert "crossed by 0.0" in finding.message
+
+
 def test_the_order_of_the_rows_changes_no_finding_on_a_sheet(rng):
     X, flat = sheet(rng, hole=7)
     drawn = cut(resize_hole(flat, 7, 0), 15, at=20) / [1, 2.5]

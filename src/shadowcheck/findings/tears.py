@@ -3,16 +3,18 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from shadowcheck.findings.definition import detector
 from shadowcheck.findings.evidence import Map
 from shadowcheck.findings.graphs import CLOSE, Sites, links, touches, worst_first
-from shadowcheck.findings.islands import CUT, REAL_GAP
+from shadowcheck.findings.islands import CUT, REAL_GAP, Seams
 from shadowcheck.findings.results import Check, Finding
 from shadowcheck.findings.sheets import PARTED, RIPPED, ends, stretches
 from shadowcheck.findings.wording import times
 from shadowcheck.validation import Array
 
+FRINGE = 2  # times the neighbourhood radius that is typical of an island
 FOLDED_SHARE = 0.01  # of a sheet
 OVERLAID = 0.4  # two parts' shares of each other as neighbours in the map add up to 1 if fully mixed
 
@@ -54,13 +56,20 @@ def _rips(view: Map) -> tuple[Array, Array]:
     stretch, short = stretches(sites, view.graph(sites))
     stretch[touches(sites.neighbours[:, :CLOSE], sites.of_rows(view.placement.suspect))] = 0
     if sites.dimension > 1:  # a curve's seams have too few edges for their ratio to clear them
-        stretch[seams.edges(seams.ratio <= REAL_GAP)[:, :CLOSE]] = 0
+        stretch[_between_fringes(sites, seams)[:, :CLOSE]] = 0
     keys = seams.pair_of[:, :CLOSE][seams.across[:, :CLOSE] & (stretch > PARTED)]
     parted = np.array([np.count_nonzero(keys == key) >= 3 for key in seams.keys], dtype=bool)
     ripped = ends(sites, stretch > RIPPED)
     # A cut across a sheet passes about sqrt(n) rows, and stray edges touch fewer.
     long_enough = np.count_nonzero(ripped) >= (2 if sites.dimension == 1 else np.sqrt(sites.n) / 2)
     return ripped * (long_enough and (stretch[short] > PARTED).any()), parted
+
+
+def _between_fringes(sites: Sites, seams: Seams) -> Array:
+    """Marks the edges across real gaps. A narrow neck has few edges too, but is as dense as its islands."""
+    typical = ndimage.median(sites.radius, seams.island + 1, np.arange(seams.count + 1))
+    sparse = sites.radius > FRINGE * np.array(typical)[seams.island + 1]
+    return seams.edges(seams.ratio <= REAL_GAP) & touches(sites.neighbours, sparse)
 
 
 def _sides(view: Map, islands: Array) -> list[str]:
