@@ -61,11 +61,27 @@ def run_studies(
         for name in ours:
             with suppress(Exception), opened(name, None):
                 pass
-        # Side by side, one study's fits keep the workers busy while another's are judged. On matrices this
-        # small, more BLAS threads only spin.
-        with threadpool_limits(1), ThreadPool(len(ours)) as threads:
-            done |= zip(ours, threads.map(run, ours, chunksize=1), strict=True)
+        done |= zip(ours, _side_by_side(run, ours), strict=True)
     return [done[name] for name, _ in located]
+
+
+def _side_by_side(run: Callable[[str], Study], names: list[str]) -> list[Study]:
+    """One study's fits keep the workers busy while another's are judged."""
+
+    def in_thread(name: str) -> Study:
+        try:
+            return run(name)
+        except KeyboardInterrupt:  # from a worker; a pool passes on only an Exception
+            raise InterruptedError from None
+
+    # On matrices this small, more BLAS threads only spin.
+    with threadpool_limits(1), ThreadPool(len(names)) as threads:
+        pending = threads.map_async(in_thread, names, chunksize=1)
+        try:
+            return pending.get()
+        except KeyboardInterrupt:
+            pending.wait(2)  # joblib is stopping its workers
+            raise
 
 
 def _run(name: str, file: Path | None, options: Options, on_section: Listener | None) -> Study:
