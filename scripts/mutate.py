@@ -1,4 +1,4 @@
-"""Mutation-test geometry, linear and measures with mutmut: `python scripts/mutate.py [--sample N]`.
+"""Mutation-test the computing packages with mutmut: `python scripts/mutate.py [--sample N]`.
 
 mutmut passes over decorated functions, which here would be every kernel and every measure. So it is
 run on a copy, in mutants/, where each `@decorator` is spelt `name = decorator(name)`.
@@ -17,11 +17,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 COPY = ROOT / "mutants"
-PACKAGES = ["geometry", "linear", "measures"]
+PACKAGES = ["geometry", "linear", "measures", "findings", "claims", "gate"]
 TESTS = [
     *(f"properties/test_{name}.py" for name in ["hypercubes", "linear", "measures", "rings", "roll"]),
     *(f"tests/test_{name}.py" for name in ["geometry", "linear", "rings"]),
-    *(f"tests/test_measure_{name}.py" for name in ["engine", "inputs", "samples", "values"]),
+    *(f"tests/test_measure_{name}.py" for name in ["engine", "inputs", "rounding", "samples", "values"]),
+    *("tests/findings", "tests/test_claims.py", "tests/test_claim_tables.py", "tests/audit/test_gate.py"),
 ]
 SETTINGS = f"""
 [tool.mutmut]

@@ -15,7 +15,7 @@ from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import REACH, Ranks, ranges, rank_all, rank_at
 from shadowcheck.validation import Array
 
-LISTED_PAIRS = 1 << 17
+LISTED_PAIRS = 1 << 17  # at once, so that they stay in the cache
 SHORT_LINE = 32  # NumPy sorts longer lines quicker than a kernel does
 MOST_COUNTED = 150  # past this many targets a row, sorting is quicker than counting
 TREE_SHARE = 64  # a tree beats a scan until it is asked for one point in this many
@@ -142,19 +142,13 @@ class Block:
 
     def _count(self, row: Array, lows: Array, highs: Array) -> tuple[Array, Array, Array]:
         """`count_windows` on the rough distances: the counts, which are crowded, and their entries."""
-        below, crowded, listed = (
-            np.empty_like(row),
-            np.empty(len(row), bool),
-            np.empty(self._rough.size, np.intp),
-        )
+        below, crowded = np.empty_like(row), np.empty(len(row), bool)
         starts = np.searchsorted(row, np.arange(len(self.rows) + 1))
+        listed = np.empty(self._rough.size, np.intp)  # pages that stay untouched cost nothing
         with np.errstate(over="ignore"):
             lows, highs = lows.astype(np.float32), highs.astype(np.float32)
-        return (
-            below,
-            crowded,
-            listed[: count_windows(self._rough, starts, lows, highs, below, crowded, listed)],
-        )
+        count = count_windows(self._rough, starts, lows, highs, below, crowded, listed)
+        return below, crowded, listed[:count]
 
     def _nearest_lists(self) -> Iterator[tuple[Array, Array]]:
         """Ever longer lists of each row's nearest points, as far as they can be had without a scan."""
@@ -176,10 +170,9 @@ class Block:
         if self._screen is None:
             listed = np.flatnonzero(self._rough <= self._reach(np.sqrt(limits))[:, None] ** 2)
         else:
-            limits = self._reach(np.sqrt(self._screen.highest(limits, self.rows))) ** 2
-            listed = self._count(
-                np.arange(count), np.full(count, -np.inf), self._screen.highest(limits, self.rows)
-            )[2]
+            farthest = self._reach(np.sqrt(self._screen.highest(limits, self.rows)))
+            highs = self._screen.highest(farthest**2, self.rows)
+            _, _, listed = self._count(np.arange(count), np.full(count, -np.inf), highs)
         row, column = self._split(listed)
 
         sizes = np.bincount(row, minlength=count)

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.definition import Setup, Statistic, define
 from shadowcheck.measures.euclidean import Dense
-from shadowcheck.measures.order_sorted import Comparison, Ranking
+from shadowcheck.measures.order_sorted import Agreement, Ranking
 from shadowcheck.measures.parallel import block_rows
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.storage import as_floats, chunks
@@ -139,7 +139,7 @@ def centroid_spearman(means: ClassMeans) -> float:
     """The rank correlation of the distances between class means."""
     pairs = np.triu_indices(len(means.in_map.sizes), 1)
     rankings = (Ranking(each.distances[pairs], each.space.width) for each in (means.in_data, means.in_map))
-    return Comparison(*rankings).rank_correlation
+    return Agreement(*rankings).rank_correlation
 
 
 @define(ClassMeans, needs_labels=True)

@@ -11,7 +11,7 @@ from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array
 
 
-class Fit(NamedTuple):
+class LineFit(NamedTuple):
     """The best line through the origin from e to d, in the user's units, and their correlation."""
 
     misfit: float  # |d - b e| / |d| at the best b
@@ -36,7 +36,7 @@ class Moments(PairSums):
             sums = map(np.sum, sum_products.plain(dd[None], ee[None], *options))
         total += weight * np.array([len(dd), *sums])
 
-    def summarise(self, total: Array) -> Fit:
+    def summarise(self, total: Array) -> LineFit:
         x, (d0, e0, slope) = self.setup.x, self.guess
         u, v, uu, vv, uv, rr, re = total[1:] / total[0]
         dd, ee = uu + d0 * (2 * u + d0), vv + e0 * (2 * v + e0)
@@ -49,22 +49,22 @@ class Moments(PairSums):
             raw_slope = self.y.unit / x.unit / x.unit ** (x.power - 1)
             raw_excess = (raw_slope - slope - re / ee) * np.sqrt(ee / dd)
         misfit = np.sqrt(max(rr - re * re / ee, 0) / dd)
-        return Fit(misfit, raw_excess, ratio(uv - u * v, deviations.prod()))
+        return LineFit(misfit, raw_excess, ratio(uv - u * v, deviations.prod()))
 
 
 @define(Moments, higher_is_better=False)
-def stress(fit: Fit) -> float:
+def stress(fit: LineFit) -> float:
     """The relative error of the distances, with the map at its best scale."""
     return fit.misfit
 
 
 @define(Moments, higher_is_better=False, limits=(0, np.inf))
-def raw_stress(fit: Fit) -> float:
+def raw_stress(fit: LineFit) -> float:
     """The relative error of the distances, with the map as it is."""
     return np.hypot(fit.misfit, fit.raw_excess)
 
 
 @define(Moments, limits=(-1, 1))
-def pearson(fit: Fit) -> float:
+def pearson(fit: LineFit) -> float:
     """The linear correlation of the distances."""
     return fit.correlation

@@ -10,7 +10,7 @@ import numpy as np
 from shadowcheck.measures import sizes
 from shadowcheck.measures.definition import Bounded, Setup, Statistic, View, define, ratio
 from shadowcheck.measures.order_binned import BinnedFit, BinnedOrder
-from shadowcheck.measures.order_sorted import Comparison, Ranking, SortedFit, SortedOrder
+from shadowcheck.measures.order_sorted import Agreement, Ranking, SortedFit, SortedOrder
 from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array
 
@@ -29,21 +29,21 @@ _order = _by_size(SortedOrder, BinnedOrder)
 
 
 @define(_order, limits=(-1, 1))
-def spearman(comparison: Any) -> float | Bounded:
+def spearman(agreement: Any) -> float | Bounded:
     """The rank correlation of the distances."""
-    return comparison.rank_correlation
+    return agreement.rank_correlation
 
 
 @define(_order, limits=(-1, 1))
-def kendall(comparison: Any) -> Bounded:
+def kendall(agreement: Any) -> Bounded:
     """Kendall's tau-b of the distances."""
-    return _from_counts(comparison, lambda surplus, x, y: ratio(surplus, np.sqrt(float(x) * y)))
+    return _from_counts(agreement, lambda surplus, x, y: ratio(surplus, np.sqrt(float(x) * y)))
 
 
 @define(_order, higher_is_better=False)
-def inversion_rate(comparison: Any) -> Bounded:
+def inversion_rate(agreement: Any) -> Bounded:
     """How often the map reverses which of two pairs is the nearer."""
-    return _from_counts(comparison, lambda surplus, x, y: (1 - ratio(surplus, x)) / 2)
+    return _from_counts(agreement, lambda surplus, x, y: (1 - ratio(surplus, x)) / 2)
 
 
 @define(_by_size(SortedFit, BinnedFit), higher_is_better=False)
@@ -61,15 +61,15 @@ def triplet_accuracy(view: View) -> Array:
             Ranking(np.sqrt(block.all_pairs(line)), partial(block.space.width, rows=row))
             for block in (view.x, view.y)
         )
-        surplus, untied, _ = Comparison(*rankings).concordance
+        surplus, untied, _ = Agreement(*rankings).concordance
         if untied:
             accuracies[line] = (1 + surplus / untied) / 2
     return accuracies
 
 
-def _from_counts(comparison: Any, formula: Callable[[float, float, float], float]) -> Bounded:
+def _from_counts(agreement: Any, formula: Callable[[float, float, float], float]) -> Bounded:
     """A formula that is monotone in each count of a Concordance, with its limits at the counts' own."""
-    value, limits = formula(*comparison.concordance), comparison.concordance_limits
+    value, limits = formula(*agreement.concordance), agreement.concordance_limits
     if limits is None:
         return Bounded(value, value, value)
     if min(limits[0].untied_x, limits[0].untied_y) <= 0:

@@ -12,7 +12,7 @@ from shadowcheck.measures.bins import Bins, merge_tables, mid_ranks
 from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.definition import Bounded, PairSums, Setup, ratio
 from shadowcheck.measures.kernels import tally, tally_jointly
-from shadowcheck.measures.order_sorted import Comparison, Concordance, comparisons, isotonic
+from shadowcheck.measures.order_sorted import Agreement, Concordance, comparisons, isotonic
 from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array
 
@@ -25,9 +25,8 @@ class Histograms:
     tables: list[Array]
 
     def __add__(self, other: "Histograms") -> "Histograms":
-        return Histograms(
-            list(map(np.add, self.sums, other.sums)), list(map(merge_tables, self.tables, other.tables))
-        )
+        sums = list(map(np.add, self.sums, other.sums))
+        return Histograms(sums, list(map(merge_tables, self.tables, other.tables)))
 
 
 class BinnedOrder(PairSums):
@@ -48,8 +47,8 @@ class BinnedOrder(PairSums):
         tally(dd, in_x, weight, gaps, total.tables[0])
         tally(ee, in_y, weight, gaps, total.tables[1])
 
-    def summarise(self, total: Histograms) -> "BinnedComparison":
-        return BinnedComparison(self, total)
+    def summarise(self, total: Histograms) -> "BinnedAgreement":
+        return BinnedAgreement(self, total)
 
     def hidden(self, joint: Array) -> Array:
         """For each count of a Concordance, how many comparisons lie within cells, where it cannot see."""
@@ -63,7 +62,7 @@ class BinnedOrder(PairSums):
         x, y = self.x_bins, self.y_bins
         cells = (x.pilot_bins >> x.depth).astype(np.intp) * y.cells + (y.pilot_bins >> y.depth)
         joint = np.bincount(cells, minlength=x.cells * y.cells).reshape(x.cells, y.cells)
-        missed = np.subtract(Comparison(x.pilot, y.pilot).concordance, _between_cells(joint))
+        missed = np.subtract(Agreement(x.pilot, y.pilot).concordance, _between_cells(joint))
         return np.clip(missed / np.maximum(self.hidden(joint), 1), [-2, 0, 0], [2, 1, 1])
 
 
@@ -84,9 +83,8 @@ class _Axis:
         ranks = mid_ranks(self.sizes)
         self.variance = float(self.sizes @ (ranks - 0.5) ** 2)
         self.errors = ranks - bins.pilot_ranks
-        self.cell_errors = bins.by_cell(self.sizes * self.errors) / np.maximum(
-            bins.by_cell(self.sizes), 1e-300
-        )
+        cell_sizes = bins.by_cell(self.sizes)
+        self.cell_errors = bins.by_cell(self.sizes * self.errors) / np.where(cell_sizes > 0, cell_sizes, 1)
 
     @lazy
     def _rivals(self) -> Array:
@@ -116,8 +114,8 @@ class _Axis:
         return (between_bins + self.sizes @ self._rivals) / 2
 
 
-class BinnedComparison:
-    """As `order_sorted.Comparison`. A sample errs far more than its bins, so it gets no limits from them."""
+class BinnedAgreement:
+    """As `order_sorted.Agreement`. A sample errs far more than its bins, so it gets no limits from them."""
 
     def __init__(self, order: BinnedOrder, total: Histograms) -> None:
         self.order, (self.joint, self.squares) = order, total.sums
@@ -151,14 +149,10 @@ class BinnedComparison:
     @lazy
     def concordance_limits(self) -> tuple[Concordance, Concordance] | None:
         """The least and the greatest that each count can be."""
-        if self.order.setup.sampled:
+        if self.order.setup.sampled or not (self.x.doubtful or self.y.doubtful):
             return None
         doubt = np.array([self.x.doubtful + self.y.doubtful, self.x.doubtful, self.y.doubtful])
-        return (
-            (Concordance(*(self._settled - doubt)), Concordance(*(self._settled + doubt)))
-            if doubt[0]
-            else None
-        )
+        return Concordance(*(self._settled - doubt)), Concordance(*(self._settled + doubt))
 
 
 class BinnedFit(PairSums):

@@ -13,7 +13,7 @@ from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import ranges, tie_classes
 from shadowcheck.validation import Array
 
-BLOCK_ROWS = 256
+BLOCK_ROWS = 256  # the same in every space, since it sets the order of the pairs
 
 
 class Concordance(NamedTuple):
@@ -47,7 +47,7 @@ class Ranking:
         return ranks
 
 
-class Comparison:
+class Agreement:
     """Two rankings of the same pairs. Its parts are worked out when a formula asks."""
 
     concordance_limits = None
@@ -81,8 +81,8 @@ def comparisons(sizes: Array) -> Any:
 class SortedOrder(Statistic):
     reads = "nothing"
 
-    def summarise(self, total: Any) -> Comparison:
-        return Comparison(self.setup.once(_rank_pairs), _rank_pairs(self.y))
+    def summarise(self, total: Any) -> Agreement:
+        return Agreement(self.setup.once(_rank_pairs), _rank_pairs(self.y))
 
 
 class SortedFit(Statistic):
@@ -107,7 +107,6 @@ def isotonic(means: Array, sizes: Array) -> Array:
 
 
 def _all_pairs(space: Space) -> Array:
-    """In the same order for every space."""
     blocks = np.split(np.arange(space.n), range(BLOCK_ROWS, space.n, BLOCK_ROWS))
     return np.concatenate([np.sqrt(pairs) for rows in blocks for pairs in Block(space, rows).later_pairs()])
 

@@ -113,7 +113,22 @@ class Space:
 
 
 def as_space(X: Any, metric: str = "euclidean", *, name: str = "X") -> Space:
-    """Validate X once, and estimate from all its rows whatever the metric needs."""
+    """Validate X once, and estimate from all its rows whatever the metric needs.
+
+    Parameters
+    ----------
+    X : array or sparse matrix
+        A row for each point, or their distances.
+    metric : str
+        As for `measure`.
+    name : str
+        What messages call X.
+
+    Examples
+    --------
+    >>> as_space([[0, 0], [3, 4], [6, 8]]).distances([0]).tolist()
+    [[0.0, 5.0, 10.0]]
+    """
     if isinstance(X, Space):
         return X
     metric = metric.lower() if isinstance(metric, str) else metric

@@ -43,6 +43,23 @@ def nearest(
     """The k nearest other rows of each of `rows` (default: all), and their distances, nearest first.
 
     Those of all rows are found once: the space remembers them, as it does when an audit has measured it.
+
+    Parameters
+    ----------
+    space : Space
+        The points, from `as_space`. Distances are in its internal units.
+    k : int
+        How many neighbours.
+    rows : array, optional
+        The rows whose neighbours are wanted.
+    n_jobs : int, optional
+        As for `measure`.
+
+    Examples
+    --------
+    >>> from shadowcheck.measures import as_space
+    >>> nearest(as_space([0, 1, 3]), 1)[0].tolist()
+    [[1], [0], [1]]
     """
     check_integer(k, "k", 1, space.n - 1)
     wanted = np.arange(space.n) if rows is None else np.asarray(rows)
