@@ -75,3 +75,18 @@ def test_tables_are_joined_and_their_rows_named_by_index():
 def test_bad_input(other, tolerance):
     with pytest.raises(InputError):
         assert_same_embedding(other, Y, tolerance=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"baseline": []}, "baseline is empty"),
+        ({"baseline": {"stress": 0.1}}, "this is a dict"),
+        ({"baseline": "."}, "no .json file"),
+        ({"baseline": "a.json", "tolerance": "stress=1"}, "must be a number"),
+        ({"require": "stress<=1", "tolerance": 0.1}, "Pass baseline="),
+    ],
+)
+def test_a_baseline_that_could_not_fail_is_refused(sheet, options, message):
+    with pytest.raises(ValueError, match=message):
+        assert_faithful(*sheet, **options)

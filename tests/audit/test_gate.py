@@ -59,6 +59,12 @@ def test_a_finding_fails_the_run_only_when_forbidden(run, sheet):
         (["--forbid", "arbitrary_axes"], "does not apply to 'shuffled'"),
         (["--tolerance", "0.1"], "--baseline"),
         (["--baseline", STORED, "--tolerance", "nan"], "--tolerance must be"),
+        (["--baseline", STORED, "--tolerance", "stress=much"], "MEASURE=NUMBER"),
+        (["--baseline", STORED, "--tolerance", "stres=1"], "Did you mean 'stress'"),
+        (["--baseline", STORED, "--tolerance", "lcmc=1"], "a tolerance for lcmc"),
+        (["--require", "misplaced<=2"], "misplaced<=0.02"),
+        (["--require", "misplaced>=0.02"], "upper bound"),
+        (["--require", "merged<=0.1"], "there are no labels"),
         (["--baseline", "absent.json"], "absent.json"),
     ],
 )
@@ -112,6 +118,8 @@ def edited(**changes):
         ({"stress": -0.009}, [], 0),
         ({"continuity": 0.011}, [], 1),
         ({"continuity": 0.011}, ["--tolerance", 0.02], 0),
+        ({"continuity": 0.011}, ["--tolerance", "continuity=0.02"], 0),
+        ({"continuity": 0.011}, ["--tolerance", 0.02, "--tolerance", "continuity=0.01"], 1),
         ({"stress": 0.5, "continuity": -0.5}, [], 0),
     ],
 )
@@ -148,3 +156,55 @@ def test_several_embeddings_meet_their_baselines_by_name(run, sheet):
 def test_a_file_that_is_no_baseline_is_refused(run, shadow, text):
     Path("b.json").write_text(text)
     run(*shadow, "--baseline", "b.json").assert_refused("b.json as a baseline")
+
+
+def test_every_baseline_counts(run, shadow):
+    _, better = edited(stress=-0.1)
+    for files in ([better, STORED], [STORED, better]):
+        gate = run(*shadow, *(f"--baseline={file}" for file in files), "--json").document["gate"]
+        stress = next(verdict for verdict in gate if verdict["subject"] == "stress")
+        assert stress["before"] == pytest.approx(stress["now"] - 0.05)
+
+
+def test_two_baselines_of_the_first_release_open_whole(run, shadow):
+    result = run(*shadow, "--baseline", STORED, *edited(), "--tolerance", 1e-9, "--json")
+    subjects = {verdict["subject"] for verdict in result.document["gate"]}
+    assert result.status == 0
+    assert subjects > {*json.loads(STORED.read_text())["better"], "collapsed"}
+    assert not subjects & {"no_better_than_chance", "repeated_rows"}
+
+
+def test_an_embedding_that_only_the_baseline_has_is_refused(run, sheet):
+    Path("b.json").write_text(run("x.npy", "good.npy", "shuffled.npy", "--json").out)
+    run("x.npy", "good.npy", "--baseline", "b.json").assert_refused("'shuffled', which this run lacks")
+
+
+def test_chosen_measures_are_the_only_ones_compared(run, shadow):
+    arguments = *shadow, *edited(stress=-0.5), "--measure"
+    document = run(*arguments, "trustworthiness", "--json").document
+    assert [(verdict["subject"], verdict["passed"]) for verdict in document["gate"]] == [
+        ("trustworthiness", True)
+    ]
+    run(*arguments, "lcmc").assert_refused("has none of lcmc")
+
+
+def test_a_finding_may_be_bounded(run, sheet):
+    rules = "--require", "collapsed<=0.09", "--require", "collapsed<=0.08"  # 10 of 120 rows
+    gate = run("x.npy", "good.npy", "heaped.npy", *rules, "--json").document["gate"]
+    assert [verdict["passed"] for verdict in gate] == [True, True, True, False]
+    assert sorted(gate[3]["causes"][0]["rows"]) == list(range(10))
+
+
+def test_no_output_replaces_a_baseline(run, shadow):
+    run(*shadow, *edited(), "--markdown", "b.json").assert_refused("also an input")
+    run(*shadow, "--baseline", ".", "--markdown", "b.json").assert_refused("also an input")
+
+
+def test_markdown_without_rules_gives_the_scores(run, shadow):
+    assert run(*shadow, "--markdown", "audit.md").status == 0
+    assert "\n| `stress` | 0.217 |\n" in Path("audit.md").read_text()
+
+
+def test_zero_vectors_under_cosine_are_counted(run, sheet):
+    np.save("x.npy", np.where(np.arange(120)[:, None] < 56, sheet[0], 0))
+    run("x.npy", "good.npy", "--metric", "cosine").assert_refused("row 56", "64 in all")
