@@ -27,6 +27,7 @@ def shadow():
         ("trustworthiness>=0.857", 1),
         (" stress <= 2.17e-1", 0),
         ("stress<.216", 1),
+        ("stress<1e999", 0),
         ("kendall>0.776", 0),
         ("kendall>0.777", 1),
         (f"neighbor_recall>={7 / 12}", 0),

@@ -244,9 +244,7 @@ def test_a_failure_comes_first_in_every_form(run, audits):
     outcome, rule, cause, rows = result.out.splitlines()[:4]
     assert (result.status, result.out.splitlines()[-1]) == (1, outcome)
     assert outcome.startswith("The gate failed")
-    assert rule.startswith(
-        "FAIL map: extent of misplaced at most 0.01 worse than the mean of 5 runs: it was 0 "
-    )
+    assert rule.startswith("FAIL map: extent of misplaced at most 1.00%, going by 5 runs: it was 0.00% ")
     assert cause.startswith("  Cause (misplaced)")
     assert {int(row) for row in rows.split("0): ")[1].split(" and")[0].split(", ")} <= set(MISALIGNED)
     assert (

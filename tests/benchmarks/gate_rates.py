@@ -14,16 +14,23 @@ import numpy as np
 import regressions
 from sklearn.neighbors import NearestNeighbors
 
-from shadowcheck import audit, compare
+from shadowcheck import compare
 from shadowcheck.gate import Baseline, Gate
 from shadowcheck.report.audit_data import audit_document
 
 SEEDS = range(12, 32)  # the rule was worked out on seeds 0 to 11
 WRONG_SEEDS = range(102, 108)
 GROWN_SEEDS = range(100, 103)
+IN_THE_MAP = (
+    regressions.misaligned,
+    regressions.off_by_one,
+    regressions.short_off_by_one,
+    regressions.merged_groups,
+)
 RIGHT_CAUSES = {
     "misaligned": {"misplaced"},
     "off_by_one": {"shifted_rows"},
+    "short_off_by_one": {"shifted_rows"},
     "identical_batch": {"repeated_rows"},
     "merged_groups": {"merged_groups", "merged", "folded"},
     "wrong_metric": {"lost_neighbours"},
@@ -54,6 +61,7 @@ def pool(options):
         return {seed: umap(data, metric, seed, options.maps / f"{kind}-{seed}.npy") for seed in seeds}
 
     def audited(data, labels, maps):
+        labels = None if options.unlabelled else labels
         results = compare(data, {str(seed): Y for seed, Y in maps.items()}, metric=metric, labels=labels)
         return dict(zip(maps, results.values(), strict=True))
 
@@ -62,10 +70,10 @@ def pool(options):
 
     good, wrong = fitted(X, metric, metric, SEEDS), options.wrong_metric
     audits = {"good": audited(X, labels, good)}
-    for spoil in regressions.misaligned, regressions.off_by_one, regressions.merged_groups:
+    for spoil in IN_THE_MAP:
         audits[spoil.__name__] = audited(X, labels, {seed: Y for seed, (_, Y) in spoilt(spoil).items()})
     batches = list(spoilt(regressions.identical_batch).items())[:10]
-    audits["identical_batch"] = {seed: audit(*pair, metric=metric, labels=labels) for seed, pair in batches}
+    audits["identical_batch"] = {seed: audited(data, labels, {seed: Y})[seed] for seed, (data, Y) in batches}
     audits["wrong_metric"] = audited(X, labels, fitted(X, wrong, wrong, WRONG_SEEDS))
     if len(stored["X"]) >= (more := round(1.3 * len(X))):
         grown = stored["X"][:more]
@@ -105,6 +113,7 @@ def parse(arguments=None):
     parser.add_argument("--metric", default="euclidean")
     parser.add_argument("--wrong-metric", default="cosine")
     parser.add_argument("--rows", type=int)
+    parser.add_argument("--unlabelled", action="store_true", help="audit without the labels")
     return parser.parse_args(arguments)
 
 

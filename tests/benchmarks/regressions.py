@@ -13,12 +13,16 @@ def misaligned(X, Y, labels, rng):
     return X, Y
 
 
-def off_by_one(X, Y, labels, rng):
+def off_by_one(X, Y, labels, rng, share=0.05):
     """Each row of a block is drawn at the place of the next."""
-    size, Y = round(2.5 * SHARE * len(Y)), Y.copy()
+    size, Y = round(share * len(Y)), Y.copy()
     rows = rng.integers(len(Y) - size) + np.arange(size)
     Y[rows] = Y[np.roll(rows, -1)]
     return X, Y
+
+
+def short_off_by_one(X, Y, labels, rng):
+    return off_by_one(X, Y, labels, rng, SHARE)
 
 
 def identical_batch(X, Y, labels, rng):

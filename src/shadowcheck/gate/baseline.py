@@ -116,22 +116,21 @@ class Judged:
 
     def verdict(self, audit: Audit) -> Verdict:
         change, runs = self.change, len(self.change.accepted)
-        name, values = change.subject, [reading.value for reading in change.accepted]
+        values = [reading.value for reading in change.accepted]
+        limit = change.before + change.sign * self.allowance
+        name, form = change.subject, ".6g" if runs == 1 else ".4g"
         if change.group is not None:
-            name = f"neighbor_recall of every group (worst: {change.group})"
+            name = f"neighbor_recall in {change.group!r}, the worst group,"
         elif name not in MEASURES:
-            name = f"extent of {name}"
-        about = "about " * bool(change.now.error or change.subject in audit.scores.estimated)
+            name, form, limit = f"extent of {name}", ".2%", min(limit, 1)
+        rule = f"{name} at {'most' if change.sign > 0 else 'least'} {limit:{form}}, going by {runs} runs"
         if runs == 1:
             rule = f"{name} at most {self.allowance:g} worse than the baseline"
-            detail = f"it was {change.before:.6g} and is {about}{change.now.value:.6g}"
-        else:
-            rule = f"{name} at most {self.allowance:.2g} worse than the mean of {runs} runs"
-            span = f" ({min(values):.4g} to {max(values):.4g})" * (min(values) < max(values))
-            detail = f"it was {change.before:.4g}{span} and is {about}{change.now.value:.4g}"
+        span = f" ({min(values):{form}} to {max(values):{form}})" * (min(values) < max(values))
+        about = "about " * bool(change.now.error or change.subject in audit.scores.estimated)
+        detail = f"it was {change.before:{form}}{span} and is {about}{change.now.value:{form}}"
         if not self.passed and change.loss < 2 * change.sampling_error:
             detail += ", which sampling alone may explain; use a larger sample, or all rows"
-        limit = change.before + change.sign * self.allowance
         return Verdict(
             audit.name, rule, self.passed, detail, change.subject, change.now.value, limit, change.before
         )

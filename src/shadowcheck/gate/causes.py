@@ -8,7 +8,7 @@ import numpy as np
 from shadowcheck.auditing import Audit
 from shadowcheck.findings import Finding
 from shadowcheck.gate.baseline import CROWDED, DEFAULT_TOLERANCE, ENOUGH_RUNS, GROUP_RECALL, Judged, growth
-from shadowcheck.gate.runs import Run, group_recall
+from shadowcheck.gate.runs import Run, Search, group_recall
 from shadowcheck.gate.shifts import shifted_block
 from shadowcheck.gate.verdicts import Cause, Verdict
 from shadowcheck.validation import Array
@@ -19,6 +19,7 @@ UPSTREAM = ("repeated_rows", "zero_variance", "collapsed", "dominated")
 OVERLAPS = ("merged", "folded")
 RANK_SCORES = ("trustworthiness", "continuity")  # a row placed at random costs each about its own share
 NEIGHBOUR_SCORES = (*RANK_SCORES, *CROWDED, GROUP_RECALL, "class_trustworthiness", "class_continuity")
+GROWN, STRAY_ROWS = 1.1, 2  # a finding is worth naming once it is this many times, and rows, larger
 LOCAL = 3  # times the typical group's loss of recall, from which a loss is one group's own
 LOST_RECALL = 0.2  # of its own; seeds move a group's recall by about a twentieth
 LOST_SEPARATION = 0.12  # where 0.5 is all there is to lose
@@ -51,26 +52,28 @@ class Diagnosis:
             ranked += [None if any(ranked) else self._other_scores(), self._few_runs()]
         return tuple(dict.fromkeys(filter(None, [*ranked, *worse.values()])))
 
+    def _searches(self, code: str) -> list[Search]:
+        return [run.searches[code] for run in self.runs if code in run.searches]
+
     def _extents(self, code: str) -> list[float]:
-        return [run.searches[code].extent.value for run in self.runs if code in run.searches]
+        return [search.extent.value for search in self._searches(code)]
 
     def _is_worse(self, finding: Finding) -> bool:
         if finding.code in self.broken:
             return True
-        if extents := self._extents(finding.code):
-            suspects = [
-                run.searches[finding.code].suspect for run in self.runs if finding.code in run.searches
-            ]
-            return finding.extent > max(*extents, *suspects) + 0.1 * max(extents) + 2 / self.audit.scores.n
+        if searches := self._searches(finding.code):
+            furthest = max(max(search.suspect, GROWN * search.extent.value) for search in searches)
+            return finding.extent > furthest + STRAY_ROWS / self.audit.scores.n
         return finding.code in ("repeated_rows", "collapsed", "misplaced", *OVERLAPS)
 
     def _of_finding(self, finding: Finding) -> Cause:
         """The groups and rows that no accepted run had come first."""
-        searches = [run.searches[finding.code] for run in self.runs if finding.code in run.searches]
+        searches = self._searches(finding.code)
         extents, message = self._extents(finding.code), finding.message
-        if extents:
-            was = f"was {fmean(extents):.1%}" if any(extents) else "is new"
-            message += f" Its extent of {finding.extent:.1%} {was}{' in the baseline' * any(extents)}."
+        if any(extents):
+            message += f" Its extent was {fmean(extents):.2%} and is {finding.extent:.2%}."
+        elif extents:
+            message += " This is new."
         elif self.runs:
             message += " The baseline cannot say whether this is new."
         known_groups = frozenset().union(*(search.groups for search in searches))
@@ -154,13 +157,11 @@ class Diagnosis:
             advice = "Check the order of those groups' rows, and what the reducer was given for them."
             groups = [(group,) for group in sunken]
             return self._cause("lost_in_groups", message, advice, groups, self._least_reliable(sunken))
-        return self._cause(
+        return Cause(
             "lost_neighbours",
             "Neighbours are lost across the map, and no few rows or groups account for it.",
-            f"Check that the reducer got the metric {self.audit.scores.metric} and this X, scaled as it "
-            "is here. Then check its number of neighbours and of iterations.",
-            (),
-            self._least_reliable()[:LISTED],
+            f"Check that the reducer got the metric {self.audit.scores.metric} and this X, scaled as it is "
+            "here. Then check its number of neighbours and of iterations.",
         )
 
     def _other_scores(self) -> Cause:
@@ -196,11 +197,8 @@ class Diagnosis:
             "If the reducer is random, store four or five runs with different seeds, and pass them all.",
         )
 
-    def _least_reliable(self, groups: Sequence[str] = ()) -> Array:
-        chosen = np.isfinite(self.audit.reliability)
-        if groups:
-            chosen &= np.isin(self.audit.membership, groups)
-        rows = np.flatnonzero(chosen)
+    def _least_reliable(self, groups: Sequence[str]) -> Array:
+        rows = np.flatnonzero(np.isin(self.audit.membership, groups))
         return rows[np.argsort(self.audit.reliability[rows], kind="stable")]
 
     def _cause(

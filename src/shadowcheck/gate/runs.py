@@ -28,8 +28,8 @@ class Reading(NamedTuple):
     def of_score(cls, value: float, interval: Any, sample: int | None) -> "Reading":
         """Without a sample an interval is a worst-case bound, far wider than the value's real error."""
         if not sample or None in interval or not all(map(isfinite, interval)):
-            return cls(_finite(value))
-        return cls(_finite(value), (interval[1] - interval[0]) / INTERVAL_ERRORS)
+            return cls(value)
+        return cls(value, (interval[1] - interval[0]) / INTERVAL_ERRORS)
 
     @classmethod
     def of_extent(cls, share: float, sample: int | None) -> "Reading":
@@ -102,7 +102,7 @@ def _run(source: str, document: Any, entry: Any) -> Run:
     if (n := int(document["n"])) < 1:
         raise ValueError(f"it has {n} rows")
     scores = {
-        name: Reading.of_score(value, entry["intervals"][name], document["sample"])
+        name: Reading.of_score(_finite(value), entry["intervals"][name], document["sample"])
         for name, value in entry["scores"].items()
         if value is not None
     }

@@ -1,6 +1,7 @@
 """What the gate reports."""
 
 from dataclasses import dataclass
+from math import isfinite
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,12 @@ class Verdict:
     passed: bool
     detail: str
     subject: str
-    now: float
-    limit: float
+    now: float | None
+    limit: float | None
     before: float | None = None
     causes: tuple[Cause, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("now", "limit"):
+            if (value := getattr(self, name)) is not None and not isfinite(value):  # JSON has no infinity
+                object.__setattr__(self, name, None)
