@@ -216,6 +216,13 @@ def test_more_rows_are_named_as_the_cause_or_allowed_for():
     (cause,) = causes(judge(now, [document]))
     assert (cause.code, "30%" in cause.message) == ("more_rows", True)
     assert broken(judge(now, [document] * 4)) == set()
+    document["embeddings"][0]["scores"]["stress"], document["embeddings"][0]["intervals"]["stress"] = (
+        0,
+        [0, 0],
+    )
+    both = causes(judge(audit(cloud, cloud[:, :2], names=["neighbor_recall", "stress"]), [document]))
+    assert [cause.code for cause in both[:2]] == ["more_rows", "other_scores"]
+    document = audit_document({"map": before})
     worse = audit(cloud, cloud[:, :1], names="neighbor_recall")
     assert "neighbor_recall" in broken(judge(worse, [document] * 4))
     assert causes(judge(worse, [document]))[0].code != "more_rows"

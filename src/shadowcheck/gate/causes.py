@@ -33,11 +33,20 @@ class Diagnosis:
         self, audit: Audit, failures: Sequence[Verdict], runs: Sequence[Run], judged: Sequence[Judged]
     ) -> None:
         self.audit, self.failures, self.runs, self.judged = audit, failures, runs, judged
-        self.broken = {verdict.subject for verdict in failures}
+        self.crowded = [
+            each.change.subject
+            for each in judged
+            if len(each.change.accepted) == 1
+            and not each.passed
+            and each.change.loss <= each.allowance + each.change.crowding
+        ]
+        self.broken = [verdict.subject for verdict in failures]
+        for subject in self.crowded:
+            self.broken.remove(subject)
 
     def causes(self) -> tuple[Cause, ...]:
-        if grown := self._more_rows():
-            return (grown,)
+        if not self.broken:
+            return (self._more_rows(),)
         worse = {f.code: self._of_finding(f) for f in self.audit.findings if self._is_worse(f)}
         ruled = [verdict.subject for verdict in self.failures if verdict.before is None]
         ranked = [
@@ -47,9 +56,12 @@ class Diagnosis:
             worse.get("misplaced") if self._misplacement_explains() else None,
             *(worse.get(code) for code in OVERLAPS if code in self.broken),
         ]
-        if not any(ranked):
-            ranked += [self._lost_neighbours(), *(worse.get(f.subject) for f in self.failures)]
-            ranked += [None if any(ranked) else self._other_scores(), self._few_runs()]
+        crowding = [self._more_rows()] if self.crowded else []
+        if any(ranked):
+            ranked += crowding
+        else:
+            general = [self._lost_neighbours(), *map(worse.get, self.broken)]
+            ranked = [*crowding, *(general if any(general) else [self._other_scores()]), self._few_runs()]
         return tuple(dict.fromkeys(filter(None, [*ranked, *worse.values()])))
 
     def _searches(self, code: str) -> list[Search]:
@@ -144,7 +156,7 @@ class Diagnosis:
     def _lost_neighbours(self) -> Cause | None:
         fallen = [each for each in self.judged if each.change.subject in RANK_SCORES]
         if not (
-            self.broken.intersection(NEIGHBOUR_SCORES)
+            set(self.broken) & set(NEIGHBOUR_SCORES)
             or any(each.change.loss > DEFAULT_TOLERANCE for each in fallen)
         ):
             return None
@@ -165,25 +177,19 @@ class Diagnosis:
         )
 
     def _other_scores(self) -> Cause:
-        names = ", ".join(dict.fromkeys(verdict.subject for verdict in self.failures))
+        names = ", ".join(dict.fromkeys(self.broken))
         return Cause(
             "other_scores",
-            f"No rule on neighbours broke, and no finding accounts for {names}.",
+            f"Neither lost neighbours nor a finding accounts for {names}.",
             "Scores of distances and of classes follow the layout as a whole: check the reducer's "
             "initialisation and the scaling of X.",
         )
 
-    def _more_rows(self) -> Cause | None:
-        failed = [each for each in self.judged if not each.passed]
-        if len(failed) != len(self.failures) or not all(
-            len(each.change.accepted) == 1 and each.change.loss <= each.allowance + each.change.crowding
-            for each in failed
-        ):
-            return None
+    def _more_rows(self) -> Cause:
         return Cause(
             "more_rows",
             f"The data grew by {growth(self.audit, self.runs) - 1:.0%}, to {self.audit.scores.n:,} rows. "
-            f"At a fixed k, {' and '.join(sorted(self.broken))} can fall this far for that reason alone.",
+            f"At a fixed k, {' and '.join(self.crowded)} can fall this far for that reason alone.",
             "Store a new baseline. One of several runs allows for growth by itself.",
         )
 
