@@ -216,3 +216,14 @@ def test_an_error_is_checked_if_given_and_else_is_said_not_to_be():
         True,
         False,
     ]
+
+
+def test_a_cell_in_brackets_is_refused_by_name_until_their_meaning_is_given():
+    printed = text_table([["1.50", "(0.25)"]], "a")
+    with pytest.raises(InputError, match=r"row 'a', column 'y': \(0.25\) could be negative"):
+        compared("t", "", printed, [1.5, 0.25])
+    assert compared("t", "", printed, [1.5, -0.25], brackets="negative")
+    assert compared("t", "", printed, [1.5, 0.25], brackets="positive")
+    assert not compared("t", "", printed, [1.5, 0.25], brackets="negative")
+    with pytest.raises(InputError, match="Did you mean 'negative'"):
+        compared("t", "", printed, [1.5, -0.25], brackets="negativ")

@@ -192,3 +192,21 @@ def test_what_is_not_one_figure_is_refused(printed):
 )
 def test_the_computed_value_has_one_digit_more_than_the_printed(printed, computed, text):
     assert holds("", "", True, computed, printed=printed).shown == text
+
+
+@pytest.mark.parametrize(
+    ("printed", "size"), [("(0.25)", 0.25), ("**(25%)**", 0.25), ("(£1,250)", 1250), ("€(0.25)", 0.25)]
+)
+def test_brackets_alone_do_not_settle_the_sign(printed, size):
+    with pytest.raises(InputError, match="could be negative"):
+        matches("id", "", printed, size)
+    assert read_figure(printed, brackets="positive").value == size
+    assert read_figure(printed, brackets="negative").value == -size
+    assert isinstance(holds("id", "", True, size, printed=printed).published, str)
+
+
+@pytest.mark.parametrize(
+    ("printed", "value"), [("(-2.5)", -2.5), ("(+2.5)", 2.5), ("(0.00)", 0), ("(2.5 ± 1)", 2.5), ("2 (1)", 2)]
+)
+def test_brackets_leave_a_clear_sign_as_it_is(printed, value):
+    assert read_figure(printed).value == read_figure(printed, brackets="negative").value == value

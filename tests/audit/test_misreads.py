@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 import anndata
@@ -17,6 +18,7 @@ import zarr
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.io import mmwrite
+from sklearn.datasets import load_digits, load_iris, load_wine
 
 from shadowcheck import InputError, audit, measure, scorer
 from shadowcheck.files import Flags, text
@@ -271,3 +273,42 @@ def test_a_latin_1_file_name(run, sheet):
 def test_a_crash_is_no_failed_check(run, sheet, monkeypatch):
     monkeypatch.setattr("shadowcheck.files.load", None)
     assert run("x.npy", "good.npy").status == 3
+
+
+def test_classes_at_the_end_of_whole_numbers_are_asked_about():
+    digits, path = load_digits(), str(files("sklearn.datasets.data") / "digits.csv.gz")
+    np.save("map.npy", digits.data[:, 20:22])
+    with pytest.raises(InputError, match="column '65' holds whole numbers that could be class labels"):
+        load(path, ["map.npy"])
+    assert_array_equal(load(path, ["map.npy"], flags=Flags(drop=["65"])).data, digits.data)
+    assert load(path, ["map.npy"], flags=Flags(keep=["65"])).data.shape == (1797, 65)
+
+
+def test_classes_under_a_plain_name_are_asked_about_beside_other_whole_numbers():
+    wine = load_wine(as_frame=True).frame.rename(columns={"target": "y"})
+    with pytest.raises(InputError, match="column 'y' holds whole numbers that could be class labels"):
+        load(save(wine, "wine.csv", index=False), ["wine.csv:alcohol,hue"])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        load_digits().data[:N],
+        np.random.default_rng(0).integers(1, 6, (N, 8)),
+        np.random.default_rng(0).poisson(np.arange(1, 9), (N, 8)),
+        np.c_[X, np.eye(3)[ORDER % 3]],
+    ],
+    ids=["pixels", "survey", "counts", "one-hot"],
+)
+def test_whole_numbers_like_their_fellows_are_features(values):
+    np.save("map.npy", X)
+    path = save(pd.DataFrame(values).add_prefix("x"), "data.csv", index=False)
+    assert_array_equal(load(path, ["map.npy"]).data, values)
+
+
+def test_a_lone_column_with_fixed_decimal_commas_is_asked_about():
+    lengths = load_iris().data[:, :1]
+    Path("lengths.csv").write_text("".join(f"{length:.1f}\n" for length in lengths.flat).replace(".", ","))
+    with pytest.raises(InputError, match="one number with a decimal comma, or two"):
+        load("lengths.csv", ["lengths.csv"])
+    assert_array_equal(load("lengths.csv", ["lengths.csv"], flags=Flags(separator=[";"])).data, lengths)

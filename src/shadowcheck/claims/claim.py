@@ -53,7 +53,9 @@ class Claim:
     @property
     def published(self) -> Value | None:
         """The printed figure, as a number where it is one."""
-        return self.figure.value if self.figure else self.printed or None
+        if self.figure and not self.figure.sign_unclear:
+            return self.figure.value
+        return self.printed or None
 
     @property
     def shown(self) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from shadowcheck.claims.claim import EXACT, Claim, Value
 from shadowcheck.claims.judging import matches
 from shadowcheck.claims.parts import Table
-from shadowcheck.claims.printed import PrintedFigure, find_figure, has_no_value, read_figure
+from shadowcheck.claims.printed import Brackets, PrintedFigure, find_figure, has_no_value, read_figure
 from shadowcheck.claims.repeats import within
 from shadowcheck.errors import InputError
 from shadowcheck.validation import Array
@@ -36,6 +36,7 @@ def compared(
     errors: Any = None,
     limits: Limits | Mapping[str, Limits] = ANYWHERE,
     tolerance: float | None = None,
+    brackets: Brackets | None = None,
 ) -> Table:
     """An article's table with a claim in each cell that prints a figure. It is false if one has failed.
 
@@ -57,6 +58,8 @@ def compared(
         As in `within`: one pair, or one for each column that has them.
     tolerance
         As in `matches`, for tables that print more digits than a computation repeats.
+    brackets
+        Whether a cell such as (0.25) is "negative" or "positive"; see `read_figure`.
 
     Examples
     --------
@@ -70,7 +73,7 @@ def compared(
 
     if not isinstance(printed, pd.DataFrame | pd.Series):
         raise InputError(f"The printed table of {id!r} must be a DataFrame of text, as read_table gives.")
-    grid = _Grid(caption, pd.DataFrame(printed), printed.attrs)
+    grid = _Grid(caption, pd.DataFrame(printed), printed.attrs, brackets)
     values, given = grid.lined_up(computed, "computed")
     repeats = [grid.lined_up(draw, "draws") for draw in draws]
     second = None if errors is None else grid.lined_up(errors, "errors")[0]
@@ -120,12 +123,15 @@ def _judged(
 class _Grid:
     """The printed table: its names as text, its cells, and where it was found."""
 
-    def __init__(self, caption: str, printed: "DataFrame", source: Mapping[Any, Any]) -> None:
+    def __init__(
+        self, caption: str, printed: "DataFrame", source: Mapping[Any, Any], brackets: Brackets | None
+    ) -> None:
         self.rows, self.columns = _names(printed.index), _names(printed.columns)
         self.heading = " ".join(str(name) for name in printed.index.names if name is not None)
         self.cells = printed.astype(object).where(printed.notna(), "").to_numpy()
         self.where, self.decimal_comma = source.get("where", ""), source.get("decimal_comma", False)
         self.title = f"The table {caption!r}" + (self.where and f" ({self.where})")
+        self.brackets = brackets
         self.uses: Counter[str] = Counter()
 
     def figure(self, i: int, j: int, given: bool) -> PrintedFigure | None:
@@ -139,7 +145,7 @@ class _Grid:
                 "printed table, as in printed.loc[rows, columns]."
             )
         try:
-            return read_figure(cell, decimal_comma=self.decimal_comma)
+            return read_figure(cell, decimal_comma=self.decimal_comma, brackets=self.brackets)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
 

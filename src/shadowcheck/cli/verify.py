@@ -73,7 +73,7 @@ def verify(
         studies = run_studies(
             chosen, options, on_section=lambda name, part: log(f"{name}: {part.title}", "dim")
         )
-    last_words = [f"Wrote {paths[0]}, with the same in Markdown and JSON beside it."]
+    last_words = [f"Wrote {paths[0]}, and beside it Markdown and JSON without the figures."]
     if snapshots is not None and update:
         changed = verify_snapshots.update_snapshots(studies, snapshots)
         updated = f"Updated {', '.join(map(str, changed))}." if changed else "The snapshots were up to date."

@@ -52,16 +52,16 @@ def _read_part(root: Any, source: Source, read: Any) -> Table | Sheet:
         paths += [f"{group}/{key}" for group in GROUPS if group in root for key in root[group]]
         recorded = read(root["uns/neighbors/params"]) if "uns/neighbors/params" in root else None
         genes = _names(root["var"], read)
-        path, width = choose_part(source.part, paths, recorded, len(genes), str(source.path))
+        part = choose_part(source.part, paths, recorded, len(genes), str(source.path))
         if source.purpose == "map" and not source.part and len(paths) > 1:
             raise InputError(f"Name the embedding, as {source.path}:PART. It has: {', '.join(paths)}.")
-        stored = root[path]
+        stored = root[part.path]
         shape = tuple(map(int, getattr(stored, "shape", stored.attrs.get("shape", ()))))
         check_size(shape, str(source), prod(stored["data"].shape) if "shape" in stored.attrs else None)
         values, cells = read(stored), _names(root["obs"], read)
-        genes = _names(root["raw/var"], read) if path == "raw/X" else genes
+        genes = _names(root["raw/var"], read) if part.path == "raw/X" else genes
     values = checked_sparse(values, source) if sparse.issparse(values) else values
-    table = part_table(values, path, width, cells, genes, source.reading())
+    table = part_table(values, part, cells, genes, source.reading())
     return replace(table, id_column="obs_names")
 
 

@@ -12,9 +12,11 @@ from shadowcheck.inputs import Reading, Table
 from shadowcheck.inputs.cells import role_of
 from shadowcheck.inputs.features import has_fractions, holds_measurements
 from shadowcheck.inputs.frames import find, from_frame, split_ids
-from shadowcheck.validation import Array, missing_labels
+from shadowcheck.validation import Array, column_bounds, missing_labels
 
 MAX_CLASSES = 50
+SMALLEST_CLASS = 5  # rows
+SMALLEST_SHARE = 0.25  # of the mean class
 KEY_COLUMNS = 4
 TOTALS = ("total", "totals", "grand total")
 
@@ -94,22 +96,17 @@ def _points(frame: Any, reading: Reading, source: Source) -> Table:
 
 def _refuse_doubtful(table: Table, kept: set[str], source: Source) -> None:
     """Whole numbers may be an index or class labels under a name that says nothing."""
-    rows, width = table.values.shape
     likely = np.flatnonzero(_is_whole(table.values[:100])).tolist()
     whole = [j for j in likely if _is_whole(table.values[:, j])]
-    mixed = len(whole) < width
-    in_map = mixed and source.purpose == "map"
-    stands_out = mixed and (len(whole) == 1 or all(map(str.isdigit, table.columns)))
+    among_fractions = len(whole) < len(table.columns)
+    in_map = among_fractions and source.purpose == "map"
     for j in whole:
-        name, values, first = table.columns[j], table.values[:, j].astype(float), j == 0
-        counts = np.ptp(values) == rows - 1
-        at_an_end = stands_out and j in (0, width - 1)
-        if name in kept or not (first or counts or in_map or at_an_end):
+        name, values = table.columns[j], table.values[:, j].astype(float)
+        if name in kept:
             continue
-        distinct = len(np.unique(values))
-        if distinct == rows and (counts or in_map or (first and (mixed or (np.diff(values) > 0).all()))):
+        if _could_be_ids(values, j == 0, among_fractions, in_map):
             doubt, flag = "row numbers or ids", "id-column"
-        elif distinct > 1 and (in_map or (at_an_end and distinct <= min(MAX_CLASSES, rows // 2))):
+        elif np.ptp(values) > 0 and (in_map or _could_be_classes(table, j, whole)):
             doubt, flag = "class labels", "drop"
         else:
             continue
@@ -117,6 +114,30 @@ def _refuse_doubtful(table: Table, kept: set[str], source: Source) -> None:
             f"{source.path}: column {name!r} holds whole numbers that could be {doubt}. "
             f"If so, pass {source.flag(flag, name)}. If it is a feature, pass {source.flag('keep', name)}."
         )
+
+
+def _could_be_ids(values: Array, is_first: bool, among_fractions: bool, in_map: bool) -> bool:
+    counts_rows = np.ptp(values) == len(values) - 1
+    leads = is_first and (among_fractions or (np.diff(values) > 0).all())
+    return bool(counts_rows or leads or in_map) and len(np.unique(values)) == len(values)
+
+
+def _could_be_classes(table: Table, j: int, whole: list[int]) -> bool:
+    """A first or last column of a few values, which is unlike the other columns."""
+    rows, columns = table.values.shape
+    if j not in (0, columns - 1):
+        return False
+    classes, sizes = np.unique(table.values[:, j], return_counts=True)
+    if len(classes) > min(MAX_CLASSES, rows // 2):
+        return False
+    has_header = not all(map(str.isdigit, table.columns))
+    if len(whole) < columns and (len(whole) == 1 or not has_header):
+        return True
+    # Counts and intensities have rare values, and the answers to a survey share one scale.
+    if sizes.min() < max(SMALLEST_CLASS, SMALLEST_SHARE * sizes.mean()):
+        return False
+    ranges = column_bounds(table.values).T[[other for other in whole if other != j]]
+    return bool((ranges == classes[[0, -1]]).all(axis=1).mean() < 0.5)
 
 
 def _is_whole(values: Array) -> Any:

@@ -193,8 +193,12 @@ def _separator(source: Source, top: list[str]) -> str:
 
 def _check_two_columns(source: Source, lines: list[str]) -> None:
     """Lines like 3,14 are two whole numbers, unless something in them suggests one."""
-    two_names = re.fullmatch(r".*,.*[^\d,].*|,.*", lines[0])
-    if not two_names and any(re.search(r"^-0,|,0\d|,\d{6}|^[^,]*$", line) for line in lines):
+    if re.fullmatch(r".*,.*[^\d,].*|,.*", lines[0]):  # a header with two names
+        return
+    odd_as_two = any(re.search(r"^-0,|,0\d|,\d{6}|^[^,]*$", line) for line in lines)
+    decimals = {len(line.partition(",")[2]) for line in lines}
+    fixed_decimals = len(decimals) == 1 and len(lines) >= 10 and source.purpose != "labels"
+    if odd_as_two or fixed_decimals:
         raise InputError(
             f"{source.path}: {lines[-1]!r} could be one number with a decimal comma, or two. "
             f"Pass {source.flag('separator', ';')} for one or {source.flag('separator', ',')} for two."

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from shadowcheck.errors import InputError
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -13,6 +15,7 @@ class Table:
 
     `ids` is a pandas Index, and `left_out` a DataFrame of the columns that are neither values nor ids.
     `id_column` names the ids where the index does not. `use_rep` is the values' place in an AnnData.
+    Where scanpy's record of its neighbour graph chose that place, `recorded_metric` is the graph's metric.
     """
 
     name: str
@@ -22,7 +25,17 @@ class Table:
     left_out: Any = None
     id_column: str | None = None
     use_rep: str | None = None
+    recorded_metric: str | None = None
     matched_by: str | None = None
+
+    def check_metric(self, metric: str) -> None:
+        """The default metric would hold a map against other neighbours than those it was made from."""
+        if metric == "euclidean" and self.recorded_metric not in (None, "euclidean", "l2"):
+            raise InputError(
+                f"The neighbour graph of {self.name} was built with the metric {self.recorded_metric}. "
+                f'Pass metric="{self.recorded_metric}" (--metric {self.recorded_metric}), or name the data '
+                "with use_rep (FILE:PART) to measure Euclidean distances in it."
+            )
 
     def describe(self) -> dict[str, Any]:
         """Which columns were used, and how the rows were matched."""
