@@ -7,7 +7,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -39,6 +39,7 @@ def contents(value):
 
 @pytest.mark.parametrize("container", CONTAINERS)
 @given(SEEDS, st.sampled_from([metric for metric in METRICS if metric != "precomputed"]))
+@settings(max_examples=settings().max_examples // 3)  # for each container, and each is a whole audit
 def test_no_function_writes_to_its_input(container, seed, metric):
     rng = np.random.default_rng(seed)
     X = container(rng.random((12, 9)) * (rng.random((12, 9)) < 0.7))

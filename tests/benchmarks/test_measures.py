@@ -44,7 +44,9 @@ def assert_agree(scores, peers, tolerance=1e-7):
 )
 def test_trustworthiness_and_continuity(race, n, columns, target):
     X, Y, _ = clusters(n, columns)
-    peers = {"scikit-learn": lambda: scikit_learn(X, Y), **zadus(X, Y, BOTH)}
+    peers = {"scikit-learn": lambda: scikit_learn(X, Y)}
+    if columns == 50:  # on wide data ZADU takes five to ten times as long as scikit-learn
+        peers |= zadus(X, Y, BOTH)
     assert_agree(*race(lambda: measure(X, Y, BOTH), peers, target))
 
 
