@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,10 @@ def test_starting_up_loads_nothing_heavy(arguments):
     modules = loaded(*arguments)
     assert "shadowcheck" in modules
     assert not modules & HEAVY
+
+
+def test_the_command_tells_its_version():
+    assert python("-m", "shadowcheck", "--version").stdout == f"shadowcheck {version('shadowcheck')}\n"
 
 
 def test_a_small_audit_needs_no_compiler():

@@ -132,7 +132,8 @@ def bounded(
     note: str = "",
 ) -> Claim:
     values, upper = np.asarray(computed, dtype=float), relation in "<≤"
-    worst = float((values.max() if upper else values.min()) if values.size else np.nan)
+    nearest_to_failing = np.max if upper else np.min
+    worst = float(nearest_to_failing(values)) if values.size else np.nan
     return Claim(
         id,
         statement,

@@ -8,10 +8,10 @@ from shadowcheck.claims.printed import PrintedFigure
 from shadowcheck.errors import check_name
 from shadowcheck.recording import record
 
-Verdict = Literal["reproduced", "consistent", "fragile", "corrected", "failed"]
+ClaimVerdict = Literal["reproduced", "consistent", "fragile", "corrected", "failed"]
 Value = float | str
 
-VERDICTS: dict[Verdict, str] = {
+VERDICTS: dict[ClaimVerdict, str] = {
     "reproduced": "The computed value has the printed digits, or the statement holds.",
     "consistent": "The figure rests on an arbitrary choice, and is among those that the choice can give.",
     "fragile": "It holds at the article's seed, but not at most others.",
@@ -33,7 +33,7 @@ class Claim:
 
     id: str
     statement: str
-    verdict: Verdict
+    verdict: ClaimVerdict
     computed: Value
     _: KW_ONLY
     printed: str = ""
@@ -44,7 +44,7 @@ class Claim:
     note: str = ""
     correction: str = ""
     where: str = ""
-    may_be: tuple[Verdict, ...] = ()
+    may_be: tuple[ClaimVerdict, ...] = ()
 
     @property
     def failed(self) -> bool:
@@ -66,11 +66,18 @@ class Claim:
             return f"{self.computed:.4g}"
         return self.figure.alike(self.computed) if self.figure else value_text(self.computed, self.unit)
 
-    def varying(self, *verdicts: Verdict) -> "Claim":
+    def varying(self, *verdicts: ClaimVerdict) -> "Claim":
         """Mark the value as one that moves between machines, and name the verdicts that it may take.
 
         Where only `consistent` is named, digits that happen to agree count as that.
 
+        Parameters
+        ----------
+        *verdicts
+            Any other verdict becomes `failed`. The default is `reproduced` alone.
+
+        Examples
+        --------
         >>> from shadowcheck.claims import matches
         >>> matches("score", "The score", "0.87", 0.871).varying("reproduced").band
         (0.865, 0.875)
@@ -98,10 +105,13 @@ def value_text(value: Value, unit: str = "") -> str:
     """A value to four digits, less the residue of rounding. The unit % makes a fraction a percentage."""
     if isinstance(value, str) or not isfinite(value):
         return str(value)
-    number = float(value) * (100 if unit == "%" else 1) if abs(value) > 1e-12 else 0.0
-    digits = max(4, floor(log10(abs(number) or 1)) + 1)
-    return f"{number:.{min(digits, 15)}g}{unit if unit in '%°' else ' ' + unit}"
+    number = float(value) if abs(value) > 1e-12 else 0.0
+    if unit == "%":
+        number *= 100
+    whole_digits = floor(log10(abs(number) or 1)) + 1
+    text = f"{number:.{min(max(4, whole_digits), 15)}g}"
+    return text + unit if unit in ("", "%", "°") else f"{text} {unit}"
 
 
-def verdict_if(condition: object, verdict: Verdict = "reproduced") -> Verdict:
+def verdict_if(condition: object, verdict: ClaimVerdict = "reproduced") -> ClaimVerdict:
     return verdict if condition else "failed"

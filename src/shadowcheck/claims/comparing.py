@@ -151,30 +151,8 @@ class _Grid:
 
     def lined_up(self, table: Any, role: str) -> tuple[Array, Array]:
         """Numbers in the printed table's shape, and which of them were given."""
-        import pandas as pd
-
-        values, given = np.full(self.cells.shape, np.nan), np.zeros(self.cells.shape, dtype=bool)
         try:
-            if isinstance(table, pd.Series):  # one printed row or column, by the names along it
-                across = len(self.rows) == 1 and len(self.columns) > 1
-                table = table.to_frame(self.rows[0]).T if across else table.to_frame(self.columns[0])
-            if isinstance(table, pd.DataFrame | Mapping):
-                frame = pd.DataFrame(table)
-                # Rows that nobody named are in order, unless the printed rows are those very numbers.
-                unnamed = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
-                by_position = unnamed and not set(_names(frame.index)) <= set(self.rows)
-                rows = range(len(self.rows)) if by_position else self._places("row", frame.index, role)
-                columns = self._places("column", frame.columns, role)
-                numbers = frame.to_numpy(dtype=float, na_value=np.nan)
-            else:
-                numbers = np.asarray(table, dtype=float)
-                rows, columns = range(len(self.rows)), self._columns_of_figures()
-                if (
-                    numbers.ndim < 2
-                    and numbers.size == len(rows) * len(columns)
-                    and 1 in (len(rows), len(columns))
-                ):
-                    numbers = numbers.reshape(len(rows), len(columns))
+            numbers, rows, columns = self._placed(table, role)
         except InputError:
             raise
         except (TypeError, ValueError) as error:
@@ -185,8 +163,31 @@ class _Grid:
                 f"has shape {numbers.shape}. Select a part of the printed table, or pass a DataFrame with "
                 "its names."
             )
-        values[np.ix_(rows, columns)], given[np.ix_(rows, columns)] = numbers, True
+        values, given = np.full(self.cells.shape, np.nan), np.zeros(self.cells.shape, dtype=bool)
+        values[np.ix_(rows, columns)] = numbers
+        given[np.ix_(rows, columns)] = True
         return values, given
+
+    def _placed(self, table: Any, role: str) -> tuple[Array, Sequence[int], Sequence[int]]:
+        """A table's numbers, and the printed rows and columns that they belong to."""
+        import pandas as pd
+
+        rows: Sequence[int] = range(len(self.rows))
+        if isinstance(table, pd.Series):  # one printed row or column, by the names along it
+            across = len(self.rows) == 1 and len(self.columns) > 1
+            table = table.to_frame(self.rows[0]).T if across else table.to_frame(self.columns[0])
+        if not isinstance(table, pd.DataFrame | Mapping):
+            numbers, columns = np.asarray(table, dtype=float), self._columns_of_figures()
+            shape = len(rows), len(columns)
+            is_line = numbers.ndim < 2 and sorted(shape) == [1, numbers.size]
+            return numbers.reshape(shape) if is_line else numbers, rows, columns
+        frame = pd.DataFrame(table)
+        # Rows that nobody named are in order, unless the printed rows are those very numbers.
+        unnamed = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
+        if not unnamed or set(_names(frame.index)) <= set(self.rows):
+            rows = self._places("row", frame.index, role)
+        columns = self._places("column", frame.columns, role)
+        return frame.to_numpy(dtype=float, na_value=np.nan), rows, columns
 
     def by_column(self, limits: Limits | Mapping[str, Limits]) -> list[Limits]:
         if not isinstance(limits, Mapping):

@@ -155,12 +155,12 @@ def holds(
     parts: Sequence[Any] = condition if isinstance(condition, list | tuple) else [condition]
     rules = [f"{part.statement} {part.tolerance}" for part in parts if isinstance(part, Claim)]
     value = computed if isinstance(computed, str) else as_number(computed, id)
-    true = len(parts) > 0 and all(map(is_true, parts)) and (isinstance(value, str) or not np.isnan(value))
+    has_evidence = len(parts) > 0 and (isinstance(value, str) or not np.isnan(value))
     required = "; ".join(filter(None, [rule, *rules]))
     return Claim(
         id,
         statement,
-        verdict_if(true),
+        verdict_if(has_evidence and all(map(is_true, parts))),
         value,
         printed=printed,
         figure=find_figure(printed),

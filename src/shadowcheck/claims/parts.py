@@ -14,7 +14,15 @@ Place = Literal["section", "key", "opening"]
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """`thorough` asks for many seeds instead of a few. `faces` is a folder with one subfolder a person."""
+    """What the user asked of a run. A study's `sections` is given one.
+
+    Parameters
+    ----------
+    thorough
+        Whether to run many seeds instead of a few.
+    faces
+        A folder of pictures for the linear-reduction study, with one subfolder a person.
+    """
 
     thorough: bool = False
     faces: Path | None = None
@@ -32,6 +40,10 @@ class Article:
         What it does, and what it teaches in a sentence. The report opens with the lesson.
     unchecked
         Statements that cannot be checked, each with the reason.
+
+    Examples
+    --------
+    >>> ARTICLE = Article(title="My paper", unchecked={"The map is pretty.": "A matter of taste."})
     """
 
     title: str
@@ -45,7 +57,18 @@ class Article:
 class Table:
     """Rows of text, numbers and claims. It is false if one of its claims has failed.
 
-    A snapshot does not compare the plain cells of a table that is `varying` between machines.
+    Parameters
+    ----------
+    caption, columns
+        Its title, and the names of its columns.
+    rows
+        A cell for each column in each.
+    varying
+        Whether its plain cells move between machines, so that a snapshot must not compare them.
+
+    Examples
+    --------
+    >>> sizes = Table("The data", ["Set", "Rows"], [["iris", 150], ["wine", 178]])
     """
 
     caption: str
@@ -60,7 +83,13 @@ class Table:
         return [cell for row in self.rows for cell in row if isinstance(cell, Claim)]
 
     def revised(self, *claims: Claim) -> "Table":
-        """The table with these claims in place of the cells that have their ids."""
+        """The table with these claims in place of the cells that have their ids.
+
+        Parameters
+        ----------
+        *claims
+            Each must have the id of one of the table's own.
+        """
         by_id = {claim.id: claim for claim in claims}
         if unknown := by_id.keys() - {claim.id for claim in self.claims}:
             raise InputError(f"The table {self.caption!r} has no claim {min(unknown)!r}.")
@@ -91,6 +120,10 @@ class Figure:
         How many stand side by side.
     place
         "key" moves the figure up beside the article's lesson, and "opening" to the top of the report.
+
+    Examples
+    --------
+    >>> figure = Figure("The score falls.", [{"data": [{"y": [0.9, 0.8, 0.5]}]}], columns=1)
     """
 
     caption: str
@@ -104,8 +137,22 @@ class Figure:
 class Film:
     """Plots side by side that a slider steps through, with a button to play them.
 
-    `reels` maps a choice to its frames, one for each of `steps`. A frame is a list of plots as in `Figure`,
-    and the first frame's layout serves for all. With several reels, a menu named `choice` picks one.
+    Parameters
+    ----------
+    caption, place
+        As in `Figure`.
+    steps
+        The slider's labels.
+    reels
+        By name, the frames: one for each step. A frame is a list of plots as in `Figure`, and the first
+        frame's layout serves for all.
+    choice
+        The title of the menu that picks among several reels.
+
+    Examples
+    --------
+    >>> frames = [[{"data": [{"y": [0, slope]}]}] for slope in (1, 2)]
+    >>> film = Film("The line grows steeper.", ["slope 1", "slope 2"], {"": frames})
     """
 
     caption: str
@@ -131,6 +178,12 @@ class Section:
         A list of claims, tables and figures.
     beyond
         Whether it goes beyond the article, and so is counted apart from it.
+
+    Examples
+    --------
+    >>> from shadowcheck.claims import matches
+    >>> Section("Roots", "By the power of a half.", [matches("root", "Root of 2", "1.41", 2**0.5)]).claims
+    [reproduced: Root of 2: printed 1.41, computed 1.414, required ±0.005.]
     """
 
     title: str
@@ -140,13 +193,12 @@ class Section:
     beyond: bool = False
 
     def __post_init__(self) -> None:
-        listed = isinstance(self.items, Sequence)
-        strays = [item for item in self.items if not isinstance(item, Item)] if listed else [self.items]
-        if strays:
-            raise InputError(
-                f"The items of section {self.title!r} must be a list of claims, tables and figures, but "
-                f"{'one is' if listed else 'are'} a {type(strays[0]).__name__}."
-            )
+        rule = f"The items of section {self.title!r} must be a list of claims, tables and figures"
+        if not isinstance(self.items, Sequence):
+            raise InputError(f"{rule}, but are a {type(self.items).__name__}.")
+        for item in self.items:
+            if not isinstance(item, Item):
+                raise InputError(f"{rule}, but one is a {type(item).__name__}.")
 
     @property
     def claims(self) -> list[Claim]:

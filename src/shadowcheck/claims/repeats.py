@@ -66,7 +66,8 @@ def within(
     low, high = np.clip(_interval(sample, LEVEL), *limits)
     least, most = np.clip(_interval(sample, OWN_LEVEL), *limits)
     span = limits[1] - limits[0]
-    wide = high - low > (WIDEST_SHARE * span if span < inf else max(abs(figure.value), abs(low + high) / 2))
+    widest = WIDEST_SHARE * span if span < inf else max(abs(figure.value), abs(low + high) / 2)
+    wide = high - low > widest
 
     objection = ""
     if not low - figure.half_unit <= figure.value <= high + figure.half_unit:
@@ -131,14 +132,19 @@ def across_seeds(
         outcomes = list(outcomes)
         others = len(outcomes) - 1
     remaining = map(is_true, outcomes)
-    first, held, tried = next(remaining, False), 0, 0
+    first = next(remaining, False)
+    held = tried = 0
+    robust = fragile = False
     for outcome in islice(remaining, max(others, 0)):
-        held, tried = held + outcome, tried + 1
-        if not isinstance(outcomes, list) and (2 * held >= others or 2 * (tried - held) > others):
+        held += outcome
+        tried += 1
+        robust, fragile = 2 * held >= others, 2 * (tried - held) > others
+        if (robust or fragile) and not isinstance(outcomes, list):
             break
-    robust, fragile = 2 * held >= others, 2 * (tried - held) > others
-    verdict = verdict_if(first and tried and (robust or fragile), "fragile" if fragile else "reproduced")
+    verdict = verdict_if(first and (robust or fragile), "fragile" if fragile else "reproduced")
     start = "true at the article's seed and" if first else "false at the article's seed, true at"
-    share = f"{start} {held} of {tried} others" + (f", which settles it for {others}" * (0 < tried < others))
+    share = f"{start} {held} of {tried} others"
+    if 0 < tried < others:
+        share += f", which settles it for {others}"
     required = "; ".join(filter(None, [rule, "at half of the other seeds"]))
     return Claim(id, statement, verdict, share, tolerance=required, note=note)

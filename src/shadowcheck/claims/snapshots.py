@@ -133,11 +133,11 @@ def _claim_changes(old: Record, new: Record) -> list[str]:
     if not old.get("may_be"):
         # Rounding leaves a residue where zero is meant, but a printed figure may really be that small.
         residue = 0.0 if old["printed"] and _is_small_figure(old["printed"]) else EXACT
-        return changes + [_change("computed", was, value)] * (not _same(was, value, residue))
-    if old.get("band"):
-        low, high = (
-            open_end if end is None else end for end, open_end in zip(old["band"], (-inf, inf), strict=True)
-        )
+        if not _same(was, value, residue):
+            changes.append(_change("computed", was, value))
+    elif band := old.get("band"):
+        low = -inf if band[0] is None else band[0]
+        high = inf if band[1] is None else band[1]
         if isinstance(value, str) or not low <= value <= high:
             changes.append(f"{_change('computed', was, value)}, outside its band of {low:.6g} to {high:.6g}")
     return changes

@@ -52,16 +52,19 @@ def verify(
     from shadowcheck.report import verify_reports, verify_snapshots
     from shadowcheck.report.output import check_outputs, to_json, write_files
     from shadowcheck.studies.running import run_studies
-    from shadowcheck.studies.study import locate
+    from shadowcheck.studies.study import find_study
 
-    chosen = {target: locate(target) for target in targets or STUDIES}
+    chosen = {target: find_study(target) for target in targets or STUDIES}
     paths = [out / f"report.{kind}" for kind in ("html", "md", "json")]
     stored = []
     if snapshots is not None:
         for name, file in chosen.values():
             verify_snapshots.stored_snapshot(snapshots, name, file)  # refuses a bad one before any work
             stored.append(verify_snapshots.snapshot_path(snapshots, name))
-    check_outputs(paths + stored * update, inputs=stored * (not update))
+    if update:
+        check_outputs([*paths, *stored])
+    else:
+        check_outputs(paths, inputs=stored)
 
     options = Options(thorough=thorough, faces=faces)
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -80,8 +83,8 @@ def verify(
         last_words.append("No snapshot was updated, since a claim failed." if changed is None else updated)
     elif snapshots is not None:
         computed, studies = studies, verify_snapshots.with_differences(studies, snapshots)
-        differ = any(before is not after for before, after in zip(computed, studies, strict=True))
-        last_words += [verify_snapshots.ADVICE] * differ
+        if any(before is not after for before, after in zip(computed, studies, strict=True)):
+            last_words.append(verify_snapshots.ADVICE)
 
     document = verify_reports.document(studies, options)
     texts = [verify_reports.html(studies), verify_reports.markdown(studies), to_json(document)]

@@ -10,12 +10,12 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.files.sources import Sheet, Source
+from shadowcheck.files.sources import FileSource, Sheet
 from shadowcheck.inputs import Table
 from shadowcheck.validation import check_size
 
 
-def read_npy(source: Source) -> Table:
+def read_npy(source: FileSource) -> Table:
     if source.part:
         raise InputError(f"{source.path} holds one array, so it has no part {source.part!r}. Leave that out.")
     with source.path.open("rb") as file:
@@ -23,7 +23,7 @@ def read_npy(source: Source) -> Table:
     return Table(str(source), np.asarray(npy.open_memmap(source.path, mode="r")))
 
 
-def read_npz(source: Source) -> Table:
+def read_npz(source: FileSource) -> Table:
     with ZipFile(source.path) as archive:
         parts = [name.removesuffix(".npy") for name in archive.namelist()]
         is_sparse = not source.part and {"format", "shape", "data"} <= set(parts)
@@ -36,7 +36,7 @@ def read_npz(source: Source) -> Table:
     return Table(str(source), checked_sparse(sparse.load_npz(source.path), source))
 
 
-def _check_header(file: IO[bytes], source: Source) -> None:
+def _check_header(file: IO[bytes], source: FileSource) -> None:
     read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
     shape, _, dtype = read_header(file)
     check_size(shape, str(source))
@@ -44,7 +44,7 @@ def _check_header(file: IO[bytes], source: Source) -> None:
         raise ValueError("it holds Python objects, which are never unpickled")
 
 
-def read_parquet(source: Source) -> Sheet:
+def read_parquet(source: FileSource) -> Sheet:
     parquet = import_extra("pyarrow.parquet", "parquet", source)
     with source.path.open("rb") as handle:
         file = parquet.ParquetFile(handle)
@@ -57,7 +57,7 @@ def read_parquet(source: Source) -> Sheet:
     return Sheet(frame, has_index=bool(written.get("index_columns")))
 
 
-def read_matrix_market(source: Source) -> Table:
+def read_matrix_market(source: FileSource) -> Table:
     """The part T transposes, since 10x Genomics stores a column for each cell."""
     from scipy.io import mminfo, mmread
 
@@ -69,7 +69,7 @@ def read_matrix_market(source: Source) -> Table:
     return Table(str(source), matrix.T if source.part else matrix)
 
 
-def _part(source: Source, parts: Collection[str]) -> str:
+def _part(source: FileSource, parts: Collection[str]) -> str:
     if not source.part and len(parts) != 1:
         raise InputError(f"Name a part of {source.path}, as {source.path}:PART. It has: {', '.join(parts)}.")
     part = source.part or next(iter(parts))
@@ -77,7 +77,7 @@ def _part(source: Source, parts: Collection[str]) -> str:
     return part
 
 
-def checked_sparse(matrix: Any, source: Source) -> Any:
+def checked_sparse(matrix: Any, source: FileSource) -> Any:
     """SciPy trusts a sparse matrix's indices, and a damaged file's would crash it."""
     check_size(matrix.shape, str(source), matrix.nnz)
     if hasattr(matrix, "check_format"):
@@ -85,7 +85,7 @@ def checked_sparse(matrix: Any, source: Source) -> Any:
     return matrix
 
 
-def import_extra(module: str, extra: str, source: Source) -> Any:
+def import_extra(module: str, extra: str, source: FileSource) -> Any:
     try:
         return import_module(module)
     except ImportError:

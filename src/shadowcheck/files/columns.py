@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.files.sources import Sheet, Source
-from shadowcheck.inputs import Reading, Table
+from shadowcheck.files.sources import FileSource, Sheet
+from shadowcheck.inputs import ColumnRules, Table
 from shadowcheck.inputs.cells import role_of
 from shadowcheck.inputs.features import has_fractions, holds_measurements
-from shadowcheck.inputs.frames import find, from_frame, split_ids
+from shadowcheck.inputs.frames import find_columns, from_frame, split_ids
 from shadowcheck.validation import Array, column_bounds, missing_labels
 
 MAX_CLASSES = 50
@@ -21,28 +21,28 @@ KEY_COLUMNS = 4
 TOTALS = ("total", "totals", "grand total")
 
 
-def to_table(sheet: Sheet, source: Source, key: Sequence[str]) -> Table:
+def to_table(sheet: Sheet, source: FileSource, key: Sequence[str]) -> Table:
     """`key` names columns that identify the rows together, if this file has them."""
-    frame, reading = sheet.frame, replace(source.reading(), place=sheet.place, decimal=sheet.decimal)
+    frame, rules = sheet.frame, replace(source.column_rules(), place=sheet.place, decimal=sheet.decimal)
     if not len(frame):
         raise InputError(f"{source.path} has no rows of data. Export it again.")
     known = [str(name) for name in (*frame.index.names, *frame.columns) if name is not None]
     only = [source.part] if source.part in known else [name for name in source.part.split(",") if name]
-    if key and not reading.id_columns and set(key) <= set(known):
-        reading = replace(reading, id_columns=key)
-    if {*only, *reading.keep, *reading.id_columns} & set(frame.index.names):
+    if key and not rules.id_columns and set(key) <= set(known):
+        rules = replace(rules, id_columns=key)
+    if {*only, *rules.keep, *rules.id_columns} & set(frame.index.names):
         frame = frame.reset_index()
     for name in only:
-        if not find(frame, [name]):
+        if not find_columns(frame, [name]):
             check_name(f"column of {source.path}:", name, known[:100])
-    reading = replace(reading, only=only)
+    rules = replace(rules, only=only)
     if source.purpose == "labels":
-        table = _labels(frame, reading, source)
+        table = _labels(frame, rules, source)
     else:
         if any(isinstance(cell, str) and cell.lower() in TOTALS for cell in frame.iloc[-1]):
             last = sheet.place(len(frame) - 1)
             raise InputError(f"{source.path}, {last}: a row of totals is not a point. Remove it.")
-        table = (_distances if source.purpose == "distances" else _points)(frame, reading, source)
+        table = (_distances if source.purpose == "distances" else _points)(frame, rules, source)
     return replace(table, ids=None) if table.ids is frame.index and not sheet.has_index else table
 
 
@@ -75,26 +75,26 @@ def _leading(sheet: Sheet) -> Any:
     return frame[names].astype(str)
 
 
-def _distances(frame: Any, reading: Reading, source: Source) -> Table:
+def _distances(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
     """The columns are named after points, so only the first name can say what its column holds."""
     rows, width = frame.shape
     role = role_of(frame.columns[0])
     if width == rows + 1 or (width != rows and role in ("index", "id")):
         ids = frame.iloc[:, 0].rename(frame.columns[0] if role else None)
         frame = frame.iloc[:, 1:].set_index(ids)
-        return replace(from_frame(frame, replace(reading, conventions=False)), ids=frame.index)
-    return from_frame(frame, replace(reading, conventions=False))
+        return replace(from_frame(frame, replace(rules, conventions=False)), ids=frame.index)
+    return from_frame(frame, replace(rules, conventions=False))
 
 
-def _points(frame: Any, reading: Reading, source: Source) -> Table:
-    table = from_frame(frame, reading)
+def _points(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
+    table = from_frame(frame, rules)
     if len(frame) >= 4 and len(table.columns) > 1:
-        kept = {str(frame.columns[j]) for j in find(frame, [*reading.keep, *reading.only])}
+        kept = {str(frame.columns[j]) for j in find_columns(frame, [*rules.keep, *rules.only])}
         _refuse_doubtful(table, kept, source)
     return table
 
 
-def _refuse_doubtful(table: Table, kept: set[str], source: Source) -> None:
+def _refuse_doubtful(table: Table, kept: set[str], source: FileSource) -> None:
     """Whole numbers may be an index or class labels under a name that says nothing."""
     likely = np.flatnonzero(_is_whole(table.values[:100])).tolist()
     whole = [j for j in likely if _is_whole(table.values[:, j])]
@@ -145,13 +145,13 @@ def _is_whole(values: Array) -> Any:
     return ((values % 1 == 0) & (np.abs(values) < 2.0**53)).all(axis=0)
 
 
-def _labels(frame: Any, reading: Reading, source: Source) -> Table:
-    roles, given_ids = [role_of(name) for name in frame.columns], find(frame, reading.id_columns)
-    named = find(frame, reading.only) or [j for j, role in enumerate(roles) if role == "label"]
+def _labels(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
+    roles, given_ids = [role_of(name) for name in frame.columns], find_columns(frame, rules.id_columns)
+    named = find_columns(frame, rules.only) or [j for j, role in enumerate(roles) if role == "label"]
     rest = [j for j, role in enumerate(roles) if role is None and j not in given_ids] or [len(roles) - 1]
     if not named and len(rest) == 2 and 2 * frame.iloc[:, rest[0]].nunique() > len(frame):
         if len(roles) == 2:  # ids under any name, then their labels
-            reading = replace(reading, id_columns=[str(frame.columns[0])])
+            rules = replace(rules, id_columns=[str(frame.columns[0])])
         rest = rest[1:]
     name = str(frame.columns[(named or rest)[-1]])
     if len(chosen := named or rest) != 1:
@@ -162,8 +162,8 @@ def _labels(frame: Any, reading: Reading, source: Source) -> Table:
     labels = frame.iloc[:, chosen[0]].to_numpy()
     if (missing := missing_labels(labels)).any():
         raise InputError(
-            f"{source.path}, {reading.place(int(missing.argmax()))}, column {name!r}: missing value. "
+            f"{source.path}, {rules.place(int(missing.argmax()))}, column {name!r}: missing value. "
             "Label or drop that row."
         )
-    ids, left_out = split_ids(frame, chosen, reading)
-    return Table(reading.name, labels, ids, [name], left_out)
+    ids, left_out = split_ids(frame, chosen, rules)
+    return Table(rules.name, labels, ids, [name], left_out)

@@ -7,7 +7,7 @@ from statistics import mode
 import numpy as np
 
 from shadowcheck.errors import InputError
-from shadowcheck.files.sources import Source
+from shadowcheck.files.sources import FileSource
 from shadowcheck.inputs.cells import NUMBER_LIKE, WHOLE, holds_numbers, is_missing, role_of, to_number
 
 Row = list[str]
@@ -43,6 +43,12 @@ class Head:
     def cells(self, row: Row) -> Row:
         return [row[j] for j in self.numeric if j < len(row)]
 
+    def names_every_feature(self, row: Row) -> bool:
+        return bool(self.numeric) and len(row) == self.width and all(self.cells(row))
+
+    def is_complete(self, row: Row) -> bool:
+        return len(row) == self.width and len(self.numbers(row)) == len(self.numeric) and self.is_data(row)
+
     def is_data(self, row: Row) -> bool:
         """Damaged rows count, so that they are refused rather than skipped as a title."""
         if not self.numeric:
@@ -50,42 +56,35 @@ class Head:
         return bool(self.numbers(row)) or (len(row) == self.width and all(map(is_missing, self.cells(row))))
 
 
-def find_header(head: Head, source: Source, count_rows: Callable[[], int]) -> tuple[Row, int]:
+def find_header(head: Head, source: FileSource, count_rows: Callable[[], int]) -> tuple[Row, int]:
     """The column names (none if there is no header) and the position in `head.rows` of the first data."""
-    rows = head.rows
-    whole_rows = (i for i, row in enumerate(rows) if len(head.numbers(row)) == len(head.numeric))
-    start = next(
-        (i for i in whole_rows if len(rows[i]) == head.width and head.is_data(rows[i])), len(rows) // 2
-    )
-    while start and head.is_data(rows[start - 1]):
-        start -= 1
+    rows, start = head.rows, _start_of_data(head)
     if source.flags.header:
         return _given_header(head, source, start)
     if not head.numeric and _has_known_name(head, start):
         return rows[start], start + 1
     if start and len(names := head.padded(rows[start - 1])) == head.width:
-        if (
-            start > 1
-            and head.numeric
-            and len(rows[start - 2]) == head.width
-            and all(head.cells(rows[start - 2]))
-        ):
+        if start > 1 and head.names_every_feature(rows[start - 2]):
             raise _ambiguous(source, "or the line after it could name the columns", head.lines[start - 2])
         return names, start
     if len(head.comment) == head.width:
         return head.comment, start
-    is_header = _names_columns(head, start)
+    first, is_header = head.padded(rows[start]), _names_columns(head, start)
     expected = head.width if source.purpose == "distances" and head.width > 1 else source.rows
-    if (
-        is_header is not False
-        and expected
-        and all(head.padded(rows[start]))
-        and not _has_known_name(head, start)
-    ):
+    could_be_either = is_header is not False and all(first) and not _has_known_name(head, start)
+    if expected and could_be_either:
         is_header = count_rows() - start != expected
     if is_header is None:
         raise _ambiguous(source, "could be data or column names", head.lines[start])
-    return (head.padded(rows[start]), start + 1) if is_header else ([], start)
+    return (first, start + 1) if is_header else ([], start)
+
+
+def _start_of_data(head: Head) -> int:
+    """The first row that has all its numbers, or the first of the damaged rows just above it."""
+    start = next((i for i, row in enumerate(head.rows) if head.is_complete(row)), len(head.rows) // 2)
+    while start and head.is_data(head.rows[start - 1]):
+        start -= 1
+    return start
 
 
 def _names_columns(head: Head, start: int) -> bool | None:
@@ -124,7 +123,7 @@ def _has_known_name(head: Head, start: int) -> bool:
     return bool(known.difference(*head.rows[start + 1 :]))
 
 
-def _given_header(head: Head, source: Source, start: int) -> tuple[Row, int]:
+def _given_header(head: Head, source: FileSource, start: int) -> tuple[Row, int]:
     given = source.flags.header[-1]
     if given == "none":
         return [], start
@@ -137,7 +136,7 @@ def _given_header(head: Head, source: Source, start: int) -> tuple[Row, int]:
     )
 
 
-def _ambiguous(source: Source, doubt: str, line: int) -> InputError:
+def _ambiguous(source: FileSource, doubt: str, line: int) -> InputError:
     return InputError(
         f"{source.path}: line {line} {doubt}. Give the header's line, as in {source.flag('header', line)}, "
         f"or pass {source.flag('header', 'none')}."

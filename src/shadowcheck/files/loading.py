@@ -1,12 +1,12 @@
 """Reading the files of the data, its embeddings and its labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.files.sources import Flags, Purpose, Sheet, Source, split_file
+from shadowcheck.files.sources import FileSource, Flags, Purpose, Sheet, split_file
 from shadowcheck.inputs import Table
 
 # A reader is imported when it is needed, so that arrays load no pandas.
@@ -60,7 +60,7 @@ def load(
     return Loaded(tables[0], dict(zip(names, tables[1:], strict=True)), classes)
 
 
-def _without_labels(source: Source, labels: str) -> Source:
+def _without_labels(source: FileSource, labels: str) -> FileSource:
     """The column of labels is no feature. In an AnnData it is in obs, and a gene may share its name."""
     path, column = split_file(labels)
     is_annotated = source.path.suffix.lower() in (".h5ad", ".zarr")
@@ -69,7 +69,7 @@ def _without_labels(source: Source, labels: str) -> Source:
     return replace(source, flags=replace(source.flags, drop=[*source.flags.drop, column]))
 
 
-def _source(text: str, flags: Flags, purpose: Purpose, data: Path | None = None) -> Source:
+def _source(text: str, flags: Flags, purpose: Purpose, data: Path | None = None) -> FileSource:
     path, part = split_file(text)
     if path is None:
         raise InputError(f"Cannot read {text}: there is no such file (a folder or pipe is none). Check it.")
@@ -79,17 +79,17 @@ def _source(text: str, flags: Flags, purpose: Purpose, data: Path | None = None)
         return scope.samefile(path) if scope else data is None or data == path or not rest.isdigit()
 
     own = {name: [split_file(v)[1] for v in values if applies(v)] for name, values in asdict(flags).items()}
-    return Source(path, part, Flags(**own), purpose)
+    return FileSource(path, part, Flags(**own), purpose)
 
 
-def _parse(source: Source, sheets: dict[Path, Sheet]) -> Sheet | Table:
+def _parse(source: FileSource, sheets: dict[Path, Sheet]) -> Sheet | Table:
     """A file of columns is parsed once, however many of its parts are wanted."""
     if (path := source.path.resolve()) in sheets:
         return sheets[path]
     module, _, name = READERS.get(source.path.suffix.lower(), "text.read_text").partition(".")
-    reader: Callable[[Source], Sheet | Table] = getattr(import_module(f"shadowcheck.files.{module}"), name)
+    reader = getattr(import_module(f"shadowcheck.files.{module}"), name)
     try:
-        content = reader(source)
+        content: Sheet | Table = reader(source)
     except (InputError, MemoryError):
         raise
     except UnicodeDecodeError:
@@ -117,7 +117,7 @@ def _shared_key(parsed: list[Sheet | Table]) -> list[str]:
     return next(filter(None, (shared_key(data, other) for other in sheets)), [])
 
 
-def _table(content: Sheet | Table, source: Source, key: list[str]) -> Table:
+def _table(content: Sheet | Table, source: FileSource, key: list[str]) -> Table:
     if isinstance(content, Table):
         return content
     from shadowcheck.files.columns import to_table
@@ -125,7 +125,7 @@ def _table(content: Sheet | Table, source: Source, key: list[str]) -> Table:
     return to_table(content, source, key)
 
 
-def _short_names(sources: Sequence[Source]) -> list[str]:
+def _short_names(sources: Sequence[FileSource]) -> list[str]:
     """The shortest kind of name that tells the embeddings apart."""
     short = [s.part if s.part and "," not in s.part else s.path.name.removesuffix(".gz") for s in sources]
     stems = [name if name == s.part else Path(name).stem for name, s in zip(short, sources, strict=True)]

@@ -7,7 +7,7 @@ from pathlib import Path
 from shlex import quote
 from typing import Any, Literal
 
-from shadowcheck.inputs import Reading
+from shadowcheck.inputs import ColumnRules
 
 Purpose = Literal["points", "distances", "map", "labels"]
 
@@ -25,7 +25,7 @@ class Flags:
 
 
 @dataclass(frozen=True)
-class Source:
+class FileSource:
     """A file, the part of it that is wanted, and the flags that apply to it. `rows` is expected of labels."""
 
     path: Path
@@ -41,9 +41,9 @@ class Source:
         """A flag for this file alone, ready to paste."""
         return f"--{name} {quote(f'{self.path}:{value}')}"
 
-    def reading(self) -> Reading:
+    def column_rules(self) -> ColumnRules:
         flags = self.flags
-        return Reading(
+        return ColumnRules(
             str(self),
             keep=flags.keep,
             drop=flags.drop,

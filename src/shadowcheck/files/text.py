@@ -15,7 +15,7 @@ from clevercsv import Detector
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.files.binary import read_matrix_market
 from shadowcheck.files.header import Head, Row, find_header
-from shadowcheck.files.sources import Sheet, Source
+from shadowcheck.files.sources import FileSource, Sheet
 from shadowcheck.inputs import Table
 from shadowcheck.inputs.cells import role_of, to_number
 from shadowcheck.validation import check_size
@@ -31,7 +31,7 @@ QUOTED = re.compile(r'(?<![^,;|\t \n])"(?:[^"]++|"")*+(?:"|\Z)')
 Rows = Iterator[tuple[int, Row]]
 
 
-def read_text(source: Source) -> Sheet | Table:
+def read_text(source: FileSource) -> Sheet | Table:
     top = _first_lines(source)
     if top and top[0].startswith("%%MatrixMarket"):
         return read_matrix_market(source)
@@ -79,7 +79,7 @@ def read_text(source: Source) -> Sheet | Table:
     return Sheet(frame, has_index=False, place=place, decimal=decimal)
 
 
-def _parse(source: Source, skip: int, check_fields: Callable[[], None], **options: Any) -> pd.DataFrame:
+def _parse(source: FileSource, skip: int, check_fields: Callable[[], None], **options: Any) -> pd.DataFrame:
     """pandas pads a short row and miscounts lines, so `check_fields` is asked whenever a row is in doubt."""
     with _open(source) as file, catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         for _ in range(skip):
@@ -103,7 +103,7 @@ def _column_names(header: Row, width: int) -> Row:
     return [name or f"({'unnamed' if j < index else 'column'} {j + 1})" for j, name in enumerate(header)]
 
 
-def _text_columns(source: Source, names: Row, numeric: list[int]) -> set[int]:
+def _text_columns(source: FileSource, names: Row, numeric: list[int]) -> set[int]:
     """What may be ids or labels is kept as written, so that 007 stays 007 and cluster 1.10 is not 1.1."""
     given = {name.lower() for name in (*source.flags.id_column, *source.flags.drop)}
     plain = {j for j in numeric if not role_of(names[j]) and names[j].lower() not in given}
@@ -119,12 +119,12 @@ def _is_sizeable(rows: list[Row], column: int, decimal: str) -> bool:
     return max(sizes) >= 0.001
 
 
-def _open(source: Source) -> IO[str]:
+def _open(source: FileSource) -> IO[str]:
     opener = gzip.open if source.path.suffix.lower() == ".gz" else open
     return opener(source.path, "rt", encoding="utf-8-sig")
 
 
-def _lines(source: Source) -> Iterator[str]:
+def _lines(source: FileSource) -> Iterator[str]:
     with _open(source) as file:
         while line := file.readline(MAX_LINE):
             if len(line) == MAX_LINE or "\0" in line:
@@ -132,7 +132,7 @@ def _lines(source: Source) -> Iterator[str]:
             yield line
 
 
-def _first_lines(source: Source) -> list[str]:
+def _first_lines(source: FileSource) -> list[str]:
     lines, size = [], 0
     for line in _lines(source):
         lines.append(line)
@@ -142,7 +142,7 @@ def _first_lines(source: Source) -> list[str]:
     return lines
 
 
-def _rows(source: Source, separator: str, skip: int) -> Rows:
+def _rows(source: FileSource, separator: str, skip: int) -> Rows:
     """The rows that are not empty, each with its line number."""
     csv.field_size_limit(MAX_LINE)
     lines = (line.rstrip(" \n") + "\n" for line in islice(_lines(source), skip, None))
@@ -153,7 +153,7 @@ def _rows(source: Source, separator: str, skip: int) -> Rows:
         raise ValueError(f"line {skip + reader.line_num}: {error}; check its quotes") from None
 
 
-def _check_fields(source: Source, rows: Iterable[tuple[int, Row]], width: int) -> None:
+def _check_fields(source: FileSource, rows: Iterable[tuple[int, Row]], width: int) -> None:
     for line, row in rows:
         if len(row) != width:
             raise InputError(
@@ -162,7 +162,7 @@ def _check_fields(source: Source, rows: Iterable[tuple[int, Row]], width: int) -
             )
 
 
-def _count_lines(source: Source, width: int) -> int:
+def _count_lines(source: FileSource, width: int) -> int:
     """Counting lines is far quicker than parsing them, so a table past the limits is refused early."""
     count = 0
     for count, _ in enumerate(_lines(source), 1):
@@ -171,7 +171,7 @@ def _count_lines(source: Source, width: int) -> int:
     return count
 
 
-def _separator(source: Source, top: list[str]) -> str:
+def _separator(source: FileSource, top: list[str]) -> str:
     if source.flags.separator:
         check_name("separator", source.flags.separator[-1], SEPARATORS)
         return SEPARATORS[source.flags.separator[-1]]
@@ -191,7 +191,7 @@ def _separator(source: Source, top: list[str]) -> str:
     return (dialect and dialect.delimiter) or "\t"
 
 
-def _check_two_columns(source: Source, lines: list[str]) -> None:
+def _check_two_columns(source: FileSource, lines: list[str]) -> None:
     """Lines like 3,14 are two whole numbers, unless something in them suggests one."""
     if re.fullmatch(r".*,.*[^\d,].*|,.*", lines[0]):  # a header with two names
         return
@@ -205,7 +205,7 @@ def _check_two_columns(source: Source, lines: list[str]) -> None:
         )
 
 
-def _decimal_mark(source: Source, cells: Sequence[str]) -> str:
+def _decimal_mark(source: FileSource, cells: Sequence[str]) -> str:
     if source.flags.decimal:
         check_name("decimal mark", source.flags.decimal[-1], [".", ","])
         return source.flags.decimal[-1]

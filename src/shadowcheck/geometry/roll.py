@@ -21,7 +21,15 @@ class Roll:
     centre: Array
 
     def punched(self, radius: float, rows: int, *, rng: int | np.random.Generator = 0) -> "Roll":
-        """A sample of `rows` points from those at least `radius` from `centre` on the sheet."""
+        """A sample of `rows` points from those at least `radius` from `centre` on the sheet.
+
+        Parameters
+        ----------
+        radius, rows
+            That of the hole, and the number of points to keep.
+        rng
+            A seed or a NumPy generator.
+        """
         if not radius >= 0:
             raise InputError(f"radius must be 0 or more, but is {radius}.")
         outside = np.flatnonzero(np.linalg.norm(self.sheet - self.centre, axis=1) >= radius)
@@ -124,4 +132,6 @@ def path_round_disc(start: ArrayLike, end: ArrayLike, radius: float) -> float:
     first, second = ends @ [1, 1j] / reach
     to_tangent = np.arccos(radius / reach)
     arc = abs(np.angle(first / second)) - to_tangent.sum()
-    return float(reach @ np.sin(to_tangent) + radius * arc if arc > 0 else np.hypot(*(ends[0] - ends[1])))
+    if arc <= 0:
+        return float(np.hypot(*(ends[0] - ends[1])))
+    return float(reach @ np.sin(to_tangent) + radius * arc)

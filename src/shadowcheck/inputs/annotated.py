@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.inputs.frames import find, from_frame
-from shadowcheck.inputs.table import Reading, Table
+from shadowcheck.inputs.frames import find_columns, from_frame
+from shadowcheck.inputs.table import ColumnRules, Table
 from shadowcheck.validation import check_size
 
 GROUPS = ("layers", "obsm", "obsp")
@@ -37,7 +37,7 @@ def from_anndata(adata: Any, key: str | None, name: str) -> Table:
     if hasattr(values, "to_memory"):  # a backed sparse matrix, which stays sparse
         check_size(values.shape, name, values.group["data"].shape[0])
         values = values.to_memory()
-    return part_table(values, part, adata.obs_names, owner.var_names, Reading(name, conventions=True))
+    return part_table(values, part, adata.obs_names, owner.var_names, ColumnRules(name, conventions=True))
 
 
 def choose_part(
@@ -73,17 +73,17 @@ def _path_of(key: str | None, paths: Collection[str], name: str) -> str:
     return matches[0]
 
 
-def part_table(values: Any, part: Part, cells: pd.Index, genes: pd.Index, reading: Reading) -> Table:
+def part_table(values: Any, part: Part, cells: pd.Index, genes: pd.Index, rules: ColumnRules) -> Table:
     path, n_pcs, metric = part
     if isinstance(values, pd.DataFrame):
-        table = from_frame(values.set_axis(cells), reading)
+        table = from_frame(values.set_axis(cells), rules)
     else:
         columns = [] if path.startswith(("obsm/", "obsp/")) else [str(gene) for gene in genes]
-        table = Table(reading.name, values, cells, columns)
+        table = Table(rules.name, values, cells, columns)
     if n_pcs is not None and n_pcs < table.values.shape[1]:
         table = replace(table, values=table.values[:, :n_pcs], columns=table.columns[:n_pcs])
         path = f"{path}[:, :{n_pcs}]"
-    if reading.drop and (dropped := find(pd.DataFrame(columns=table.columns), reading.drop)):
+    if rules.drop and (dropped := find_columns(pd.DataFrame(columns=table.columns), rules.drop)):
         table = _without(table, dropped)
     return replace(table, use_rep=path, recorded_metric=metric)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from shadowcheck.errors import InputError
 from shadowcheck.inputs.cells import holds_numbers, is_missing, to_number
-from shadowcheck.inputs.table import Reading
+from shadowcheck.inputs.table import ColumnRules
 from shadowcheck.validation import Array, check_size
 
 SAMPLE_ROWS = 1_000
@@ -45,9 +45,9 @@ def has_fractions(column: pd.Series, decimal: str) -> bool:
     return bool((np.isfinite(numbers) & (numbers != np.round(numbers))).any())
 
 
-def as_features(frame: pd.DataFrame, reading: Reading) -> tuple[Array, list[str]]:
+def as_features(frame: pd.DataFrame, rules: ColumnRules) -> tuple[Array, list[str]]:
     """The numbers and their columns' names. A column of vectors gives one for each coordinate."""
-    check_size(frame.shape, reading.name)
+    check_size(frame.shape, rules.name)
     dtypes, names = set(frame.dtypes), [str(name) for name in frame.columns]
     if all(isinstance(dtype, np.dtype) and is_numeric(dtype) for dtype in dtypes):
         values = frame.to_numpy(np.result_type(*dtypes))
@@ -55,19 +55,19 @@ def as_features(frame: pd.DataFrame, reading: Reading) -> tuple[Array, list[str]
             return values, names
     blocks, columns = [], []
     for name, (_, column) in zip(names, frame.items(), strict=True):
-        blocks.append(block := _numbers(column, reading))
+        blocks.append(block := _numbers(column, rules))
         columns += [name] if block.ndim == 1 else [f"{name}[{j}]" for j in range(block.shape[1])]
     return np.column_stack(blocks), columns
 
 
-def _numbers(column: pd.Series, reading: Reading) -> Array:
+def _numbers(column: pd.Series, rules: ColumnRules) -> Array:
     if (absent := column.isna().to_numpy()).any():
-        _refuse(column, int(absent.argmax()), "missing value", reading)
+        _refuse(column, int(absent.argmax()), "missing value", rules)
     if _vectors(column):
-        return _stacked(column, reading)
+        return _stacked(column, rules)
     numbers = np.asarray(column)
     if not is_numeric(numbers.dtype):
-        numbers = np.array([to_number(cell, reading.decimal) for cell in column])
+        numbers = np.array([to_number(cell, rules.decimal) for cell in column])
     if np.isfinite(numbers).all():
         return numbers
     row = int(np.isfinite(numbers).argmin())
@@ -75,9 +75,9 @@ def _numbers(column: pd.Series, reading: Reading) -> Array:
     fault = f"{cell[:40]!r} is not a plain finite number"
     if is_missing(cell) and "inf" not in cell.lower():
         fault = f"missing value {cell!r}"
-    elif isfinite(to_number(cell, other := ".,".replace(reading.decimal, ""))):
-        fault += reading.advice(" (unless the file needs {})", "decimal", other)
-    _refuse(column, row, fault, reading)
+    elif isfinite(to_number(cell, other := ".,".replace(rules.decimal, ""))):
+        fault += rules.advice(" (unless the file needs {})", "decimal", other)
+    _refuse(column, row, fault, rules)
 
 
 def _vector(cell: Any) -> Any:
@@ -94,9 +94,9 @@ def _vectors(column: pd.Series) -> list[Any]:
     return vectors if 2 * len(vectors) > len(cells) else []
 
 
-def _stacked(column: pd.Series, reading: Reading) -> Array:
+def _stacked(column: pd.Series, rules: ColumnRules) -> Array:
     length = int(np.median([len(vector) for vector in _vectors(column)]))
-    check_size((len(column), length), reading.name)
+    check_size((len(column), length), rules.name)
     rows = []
     for row, cell in enumerate(column):
         try:
@@ -109,16 +109,16 @@ def _stacked(column: pd.Series, reading: Reading) -> Array:
             fault = (
                 "NumPy shortened this vector to '...'" if shortened else f"not a vector of {length} numbers"
             )
-            _refuse(column, row, fault, reading)
+            _refuse(column, row, fault, rules)
         rows.append(vector)
     values = np.stack(rows)
     if not (finite := np.isfinite(values).all(axis=1)).all():
-        _refuse(column, int(finite.argmin()), "the vector has a missing or infinite value", reading)
+        _refuse(column, int(finite.argmin()), "the vector has a missing or infinite value", rules)
     return values
 
 
-def _refuse(column: pd.Series, row: int, fault: str, reading: Reading) -> NoReturn:
+def _refuse(column: pd.Series, row: int, fault: str, rules: ColumnRules) -> NoReturn:
     raise InputError(
-        f"{reading.name}, {reading.place(row)}, column {str(column.name)!r}: {fault}. "
-        f"Mend or remove that row, or leave the column out{reading.advice(' with {}', 'drop', column.name)}."
+        f"{rules.name}, {rules.place(row)}, column {str(column.name)!r}: {fault}. "
+        f"Mend or remove that row, or leave the column out{rules.advice(' with {}', 'drop', column.name)}."
     )

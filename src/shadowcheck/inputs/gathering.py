@@ -9,7 +9,7 @@ import numpy as np
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.inputs.rows import check_same_order, is_bare, is_numbering, match_rows
-from shadowcheck.inputs.table import Reading, Table
+from shadowcheck.inputs.table import ColumnRules, Table
 from shadowcheck.validation import Array
 
 
@@ -40,7 +40,7 @@ def line_up(
     if use_rep is not None and not _is_anndata(X):
         raise InputError(f"use_rep names a part of an AnnData, but {name} is none. Leave use_rep out.")
     drop = [labels] if isinstance(labels, str) else []
-    data = _as_table(X, Reading(name, drop=drop), use_rep)
+    data = _as_table(X, ColumnRules(name, drop=drop), use_rep)
     data = _as_distances(data) if distances else data
     tables = [_embedding(X, Y, title, drop) for title, Y in embeddings.items()]
     tables += [] if labels is None else [_labels(X, labels)]
@@ -71,34 +71,34 @@ def _as_pandas(values: Any) -> Any:
     return values
 
 
-def _as_table(values: Any, reading: Reading, part: str | None = None) -> Table:
+def _as_table(values: Any, rules: ColumnRules, part: str | None = None) -> Table:
     if isinstance(values, Table):
         return values
     if _is_anndata(values):
         from shadowcheck.inputs.annotated import from_anndata
 
-        return from_anndata(values, part, reading.name)
+        return from_anndata(values, part, rules.name)
     if _is_pandas(values):
         from shadowcheck.inputs.frames import from_frame
 
-        return from_frame(values.to_frame() if values.ndim == 1 else values, reading)
-    return Table(reading.name, values)
+        return from_frame(values.to_frame() if values.ndim == 1 else values, rules)
+    return Table(rules.name, values)
 
 
 def _embedding(X: Any, Y: Any, title: str, drop: list[str]) -> Table:
     if isinstance(Y, str) and _is_anndata(X):
-        return _as_table(X, Reading(title), Y)
-    return _as_table(_as_pandas(Y), Reading(title, drop=drop))
+        return _as_table(X, ColumnRules(title), Y)
+    return _as_table(_as_pandas(Y), ColumnRules(title, drop=drop))
 
 
 def _labels(X: Any, labels: Any) -> Table:
     if isinstance(labels, str):
-        from shadowcheck.inputs.frames import find
+        from shadowcheck.inputs.frames import find_columns
 
         frame = X.obs if _is_anndata(X) else X
         if not _is_pandas(frame) or frame.ndim == 1:
             raise InputError(f"labels={labels!r} names a column, but X has none. Pass a label for each row.")
-        if not (found := find(frame, [labels])):
+        if not (found := find_columns(frame, [labels])):
             check_name("column of labels", labels, [str(name) for name in frame.columns[:100]])
         return Table("labels", frame.iloc[:, found].to_numpy(), columns=[labels])
     if _is_pandas(labels := _as_pandas(labels)):

@@ -25,7 +25,7 @@ def match_rows(data: Table, other: Table, align: str | None, *, spare_rows: bool
 
     With `spare_rows`, as for labels, `other` may cover more rows, or have no ids when the rest do.
     """
-    ours, theirs, names = data.ids, other.ids, (data.name, other.name)
+    ours, theirs = data.ids, other.ids
     if align == "position":
         return None
     if ours is None and theirs is not None and is_bare(theirs) and _is_shuffled_count(theirs):
@@ -33,21 +33,24 @@ def match_rows(data: Table, other: Table, align: str | None, *, spare_rows: bool
     if ours is None or theirs is None:
         if align == "id" and not spare_rows:
             raise InputError(
-                f"Matching by id needs ids, but {names[ours is not None]} has none. "
+                f"Matching by id needs ids, but {data.name if ours is None else other.name} has none. "
                 "Give it an index, or name them with --id-column."
             )
         return None
     counts = [is_count(ours), is_count(theirs)]
     if align is None and any(counts) and (is_bare(ours) or is_bare(theirs)):
         if not all(counts) and (_is_shuffled_count(ours) or _is_shuffled_count(theirs)):
+            shuffled, numbered = (other, data) if counts[0] else (data, other)
             raise InputError(
-                f"{names[counts[0]]} has a shuffled integer index, while the rows of {names[counts[1]]} are "
+                f"{shuffled.name} has a shuffled integer index, while the rows of {numbered.name} are "
                 'merely numbered, so it is unclear which rows belong together. Pass align="id" (--align id) '
                 f"if the index refers to those numbers, or {BY_POSITION}"
             )
         if is_numbering(ours) or is_numbering(theirs):
             return None
-    return np.arange(len(ours)) if ours.equals(theirs) else _join(ours, theirs, names, spare_rows)
+    if ours.equals(theirs):
+        return np.arange(len(ours))
+    return _join(ours, theirs, (data.name, other.name), spare_rows)
 
 
 def check_same_order(data: Table, other: Table) -> None:

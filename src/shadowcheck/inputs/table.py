@@ -51,7 +51,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ColumnRules:
     """What the user said about a table's columns, and how a message points into it.
 
     With `conventions`, whole numbers under a name such as `id` or `cluster` are no feature. A caller's own

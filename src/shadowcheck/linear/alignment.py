@@ -30,7 +30,7 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
     """Shift, rotate, and optionally scale and reflect `source`, to minimise its squared error on `target`.
 
     The rotation is U V', from the SVD of source' target after centring. If the two differ in columns,
-    the narrower one gains columns of zeros.
+    the narrower one gains columns of zeros. Source: Schönemann (1966).
 
     Parameters
     ----------
@@ -45,10 +45,11 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
     >>> round(fit.scale, 6), round(fit.disparity, 6)
     (3.0, 0.0)
     """
-    clouds = as_cloud(source, "source", min_rows=1), as_cloud(target, "target", min_rows=1)
-    check_same_rows(len(clouds[0].centred), len(clouds[1].centred), ("source", "target"))
-    width = max(len(cloud.units) for cloud in clouds)
-    (moving, size, noise), (fixed, target_size, target_noise) = (_shape(cloud, width) for cloud in clouds)
+    start, end = as_cloud(source, "source", min_rows=1), as_cloud(target, "target", min_rows=1)
+    check_same_rows(len(start.centred), len(end.centred), ("source", "target"))
+    columns = max(len(start.units), len(end.units))
+    moving, size, noise = _shape(start, columns)
+    fixed, target_size, target_noise = _shape(end, columns)
     left, values, right = linalg.svd(moving.T @ fixed)
     if not reflection and linalg.det(left @ right) < 0:
         left[:, -1] *= -1
@@ -61,7 +62,7 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
     # The cheapest other fit mirrors the weakest axis or, failing that, turns the weakest two.
     margin = values[-1] if reflection else np.r_[np.inf, values][-2:].sum()
     return Alignment(
-        aligned=moved + np.pad(clouds[1].centre.mean, (0, width - len(clouds[1].units))),
+        aligned=moved + np.pad(end.centre.mean, (0, columns - len(end.units))),
         rotation=rotation,
         scale=new_size / size if size else 1.0,
         residuals=residuals,
@@ -70,8 +71,8 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
     )
 
 
-def _shape(cloud: Cloud, width: int) -> tuple[Array, float, float]:
-    """The centred rows at unit norm and padded to `width`, their former norm, and their rounding noise."""
+def _shape(cloud: Cloud, columns: int) -> tuple[Array, float, float]:
+    """The centred rows at unit norm and padded to `columns`, their former norm, and their rounding noise."""
     size = float(lengths(cloud.centred.ravel()))
-    shape = np.pad(cloud.centred / (size or 1), [(0, 0), (0, width - len(cloud.units))])
+    shape = np.pad(cloud.centred / (size or 1), [(0, 0), (0, columns - len(cloud.units))])
     return shape, size, cloud.noise * (cloud.units * cloud.varies).max() / (size or 1)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.errors import InputError
-from shadowcheck.linear.centring import Centre, read
+from shadowcheck.linear.centring import Centre, with_precision
 from shadowcheck.validation import Array, check_integer
 
 
@@ -41,11 +41,11 @@ class Projection(Embedding):
 
     def transform(self, X: Any) -> Array:
         """The scores of new rows."""
-        return self.centre.subtract(read(X, "X")[0]) @ self.axes
+        return self.centre.subtract(with_precision(X, "X")[0]) @ self.axes
 
     def reconstruct(self, scores: Any) -> Array:
         """The rows that these scores stand for."""
-        points, _ = read(scores, "scores")
+        points, _ = with_precision(scores, "scores")
         if points.shape[1] != len(self.loadings):
             raise InputError(
                 f"scores must have one column for each of {len(self.loadings)} axes, "

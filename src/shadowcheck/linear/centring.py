@@ -51,7 +51,7 @@ class Cloud:
         return self.precision * float(np.sqrt(self.centred.shape).sum())
 
 
-def read(values: Any, name: str, min_rows: int = 1) -> tuple[Array, float]:
+def with_precision(values: Any, name: str, min_rows: int = 1) -> tuple[Array, float]:
     """Float64 rows, and the relative error that a few roundings in their own dtype could leave."""
     matrix = as_matrix(values, name, min_rows=min_rows)
     points = as_points(matrix, name)
@@ -64,7 +64,7 @@ def read(values: Any, name: str, min_rows: int = 1) -> tuple[Array, float]:
 
 def as_cloud(values: Any, name: str, min_rows: int = 2) -> Cloud:
     """Validate and centre. Subtracting a row first makes a constant column exactly zero."""
-    points, precision = read(values, name, min_rows)
+    points, precision = with_precision(values, name, min_rows)
     centre = Centre(points[0].copy(), (points - points[0]).mean(axis=0))
     units = np.abs(points).max(axis=0)
     units[units == 0] = units.min(where=units > 0, initial=units.max())

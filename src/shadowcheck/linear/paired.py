@@ -55,6 +55,7 @@ def lda(X: Any, labels: Any, n_components: int | None = None) -> LDA:
     """Fisher's discriminant axes: the vectors v that maximise v'Bv / v'Wv in turn.
 
     B and W are the between-class and within-class scatter. The axes are orthogonal under W.
+    Source: Fisher (1936), and Rao (1948) for more than two classes.
 
     Parameters
     ----------
@@ -71,30 +72,30 @@ def lda(X: Any, labels: Any, n_components: int | None = None) -> LDA:
     >>> model.fisher_ratios.round(3), model.predict([[3], [8]]).tolist()
     (array([25.]), ['low', 'high'])
     """
-    flat = _varying_span(X, "X")
-    rows = len(flat.whitened)
+    data_span = _varying_span(X, "X")
+    rows = len(data_span.whitened)
     codes = as_labels(labels, rows)
     _, firsts, sizes = np.unique(codes, return_index=True, return_counts=True)
     if len(sizes) < 2:
         raise InputError("labels must name at least 2 classes, but names 1. Use pca for unlabelled rows.")
-    most = min(len(sizes) - 1, flat.rank)
+    most = min(len(sizes) - 1, data_span.rank)
     count = count_axes(n_components, most, "at most X's rank, and fewer than the classes")
-    means = np.array([flat.whitened[codes == code].mean(axis=0) for code in range(len(sizes))])
-    _, within, directions = linalg.svd(flat.whitened - means[codes], full_matrices=False)
-    noise = flat.noise * np.sqrt(rows - 1) / max(within[-1], np.finfo(float).eps)
+    means = np.array([data_span.whitened[codes == code].mean(axis=0) for code in range(len(sizes))])
+    _, within, directions = linalg.svd(data_span.whitened - means[codes], full_matrices=False)
+    noise = data_span.noise * np.sqrt(rows - 1) / max(within[-1], np.finfo(float).eps)
     if noise >= 1:
         raise InputError(
             "X has a direction with no spread within the classes, so its Fisher ratio is infinite. "
             f"Drop any column that encodes the class, or reduce X with pca to at most {rows - len(sizes)} "
-            f"columns (its rank is {flat.rank})."
+            f"columns (its rank is {data_span.rank})."
         )
     sphering = directions.T / within
     _, between, turns = linalg.svd(np.sqrt(sizes)[:, None] * means @ sphering, full_matrices=False)
     weights = sphering @ turns[:count].T * np.sqrt(rows - len(sizes))
-    weights *= signs(flat.whitened @ weights)
-    distinct = distinct_values(between[:most], noise * (1 + between[:most]), flat.rank)[:count]
+    weights *= signs(data_span.whitened @ weights)
+    distinct = distinct_values(between[:most], noise * (1 + between[:most]), data_span.rank)[:count]
     return LDA(
-        **vars(_project(flat, weights, distinct)),
+        **vars(_project(data_span, weights, distinct)),
         fisher_ratios=between[:most] ** 2,
         classes=np.ravel(labels)[firsts],
         centroids=means @ weights,
@@ -106,6 +107,7 @@ def cca(X: Any, Y: Any, n_components: int | None = None) -> CCA:
     """Canonical correlation analysis: the SVD of the cross-covariance of the two whitened views.
 
     The correlations are the cosines of the principal angles between the centred views' column spaces.
+    Source: Hotelling (1936).
 
     Parameters
     ----------
@@ -134,13 +136,13 @@ def cca(X: Any, Y: Any, n_components: int | None = None) -> CCA:
 
 
 def _varying_span(values: Any, name: str) -> Span:
-    flat = span(values, name=name)
-    if flat.rank == 0:
+    data_span = span(values, name=name)
+    if data_span.rank == 0:
         raise InputError(f"{name} must vary, but all its rows are equal up to rounding. Pass other columns.")
-    return flat
+    return data_span
 
 
-def _project(flat: Span, weights: Array, distinct: Array) -> Projection:
-    scores = flat.whitened @ weights
-    loadings = (scores / (scores**2).sum(axis=0)).T @ flat.cloud.centred  # the scores are uncorrelated
-    return Projection(scores, distinct, flat.cloud.centre, flat.axes @ weights, loadings)
+def _project(data_span: Span, weights: Array, distinct: Array) -> Projection:
+    scores = data_span.whitened @ weights
+    loadings = (scores / (scores**2).sum(axis=0)).T @ data_span.cloud.centred  # the scores are uncorrelated
+    return Projection(scores, distinct, data_span.cloud.centre, data_span.axes @ weights, loadings)

@@ -8,7 +8,7 @@ from scipy import linalg
 
 from shadowcheck.errors import InputError
 from shadowcheck.linear.axes import Embedding, Projection, count_axes, distinct_values, signs
-from shadowcheck.linear.centring import as_cloud, lengths, read, solver_noise
+from shadowcheck.linear.centring import as_cloud, lengths, solver_noise, with_precision
 from shadowcheck.validation import Array
 
 
@@ -46,6 +46,8 @@ class MDS(Embedding):
 def pca(X: Any, n_components: int | None = None, *, correlation: bool = False) -> PCA:
     """The axes of most variance: the right singular vectors of the centred rows.
 
+    Source: Pearson (1901) and Hotelling (1933).
+
     Parameters
     ----------
     X
@@ -75,13 +77,21 @@ def pca(X: Any, n_components: int | None = None, *, correlation: bool = False) -
     scores = data @ directions[:count].T
     flip = signs(scores)
     kept = directions[:count] * flip[:, None]
-    return PCA(scores * flip, distinct, cloud.centre, (kept * weights).T, kept * deviations, values / root)
+    return PCA(
+        scores=scores * flip,
+        distinct=distinct,
+        centre=cloud.centre,
+        axes=(kept * weights).T,
+        loadings=kept * deviations,
+        spreads=values / root,
+    )
 
 
 def classical_mds(distances: Any, n_components: int = 2) -> MDS:
     """Points from a square distance matrix D: the leading eigenvectors of the double-centred -D^2 / 2.
 
     On Euclidean distances this is PCA. An axis whose eigenvalue is not positive has zero scores.
+    Source: Torgerson (1952).
 
     Parameters
     ----------
@@ -95,7 +105,7 @@ def classical_mds(distances: Any, n_components: int = 2) -> MDS:
     >>> classical_mds([[0, 1, 3], [1, 0, 2], [3, 2, 0]], 1).scores.T.round(3)
     array([[-1.333, -0.333,  1.667]])
     """
-    matrix, precision = read(distances, "distances", min_rows=2)
+    matrix, precision = with_precision(distances, "distances", min_rows=2)
     unit = matrix.max() or 1.0
     _check_distances(matrix, np.sqrt(precision) * abs(unit))
     rows = len(matrix)

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import linalg
 
 from shadowcheck.errors import InputError
-from shadowcheck.linear.centring import Cloud, as_cloud, lengths, read, solver_noise
+from shadowcheck.linear.centring import Cloud, as_cloud, lengths, solver_noise, with_precision
 from shadowcheck.validation import Array
 
 
 @dataclass(frozen=True)
 class Span:
-    """The flat that holds the rows.
+    """The affine span of the rows.
 
     `whitened` is `(X - mean) @ axes`: `rank` columns with identity covariance, whose Euclidean distances
     are X's Mahalanobis distances. `noise` bounds what the input's rounding does to a whitened coordinate.
@@ -103,6 +103,7 @@ def mahalanobis(X: Any, queries: Any = None) -> Mahalanobis:
 
     If C is singular, distance is measured within the data's span.
     A query off that span is reported as `outside`; a pseudo-inverse would score it as near.
+    Source: Mahalanobis (1936).
 
     Parameters
     ----------
@@ -118,16 +119,16 @@ def mahalanobis(X: Any, queries: Any = None) -> Mahalanobis:
     >>> result.distances.round(6), result.outside
     (array([ 2., inf]), array([False,  True]))
     """
-    flat = span(X)
-    points, precision = read(X if queries is None else queries, "queries")
-    offsets, units = flat.cloud.centre.subtract(points), flat.cloud.units
+    data_span = span(X)
+    points, precision = with_precision(X if queries is None else queries, "queries")
+    offsets, units = data_span.cloud.centre.subtract(points), data_span.cloud.units
     with np.errstate(over="ignore", invalid="ignore"):
-        distances = lengths(offsets @ flat.axes)
+        distances = lengths(offsets @ data_span.axes)
         scaled = offsets / units
-        residuals = lengths(scaled - scaled @ flat.basis @ flat.basis.T)
+        residuals = lengths(scaled - scaled @ data_span.basis @ data_span.basis.T)
     if not np.isfinite(distances + residuals).all():
         raise InputError("queries lie over 1e308 standard deviations from X. Pass both in the same units.")
     # The span itself is known only to `floor`, and that error grows with the distance from the mean.
-    reach = 1 + distances / np.sqrt(len(flat.whitened) - 1)
-    outside = residuals > flat.floor * reach + precision * lengths(points / units)
-    return Mahalanobis(np.where(outside, np.inf, distances), outside, flat.rank)
+    reach = 1 + distances / np.sqrt(len(data_span.whitened) - 1)
+    outside = residuals > data_span.floor * reach + precision * lengths(points / units)
+    return Mahalanobis(np.where(outside, np.inf, distances), outside, data_span.rank)

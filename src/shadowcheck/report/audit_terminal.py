@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from io import StringIO
 from itertools import groupby
 
 from rich.console import Console, RenderableType
@@ -24,18 +23,23 @@ Parts = Iterator[RenderableType]
 
 def print_audit(document: words.Entry) -> None:
     console = Console() if sys.stdout.isatty() else Console(width=10_000)  # a log keeps lines whole
-    for section in (_answers, _findings, _groups, _scores, _inputs):
-        for part in section(document):
-            console.print(part)
+    sections = _answers, _findings, _groups, _scores, _inputs
+    print(_rendered(console, (part for section in sections for part in section(document))))
 
 
 def audit_text(audits: Mapping[str, Audit]) -> str:
     """The answers and findings as plain text, for `print(result)`."""
-    document, text = audit_document(audits), StringIO()
-    console = Console(file=text, width=TEXT_WIDTH, color_system=None, force_jupyter=False)
-    for part in (*_answers(document), *_findings(document)):
-        console.print(part)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    document = audit_document(audits)
+    console = Console(width=TEXT_WIDTH, color_system=None, force_jupyter=False)
+    return _rendered(console, [*_answers(document), *_findings(document)])
+
+
+def _rendered(console: Console, parts: Iterable[RenderableType]) -> str:
+    """Without the spaces that pad each row of a table to the longest."""
+    with console.capture() as captured:
+        for part in parts:
+            console.print(part)
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
 def _answers(document: words.Entry) -> Parts:
@@ -57,7 +61,8 @@ def _answer(answer: words.Entry) -> Text:
 def _findings(document: words.Entry) -> Parts:
     for entry in document["embeddings"]:
         findings = words.map_findings(entry)
-        yield _heading(f"{entry['name']}: {len(findings) or 'no'} finding{'s' * (len(findings) != 1)}")
+        noun = "finding" if len(findings) == 1 else "findings"
+        yield _heading(f"{entry['name']}: {len(findings) or 'no'} {noun}")
         for finding in findings:
             yield from _finding(finding)
         for status, text in words.other_checks(entry):

@@ -1,11 +1,10 @@
 """The wording that the terminal and the page share. Both read the audit's JSON document."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from shadowcheck.report import audit_tables as tables  # noqa: F401 (templates reach it through this module)
+from shadowcheck.report import audit_tables as tables  # templates reach it through this module
 
-Entry = Mapping[str, Any]
+Entry = tables.Entry
 
 QUESTIONS = {
     "neighbours": "Are points drawn together alike?",
@@ -54,18 +53,15 @@ def extent(finding: Entry) -> str:
 
 def concerns(finding: Entry) -> str:
     """The worst few of a finding's cases and rows."""
-    lines = []
+    sentences = []
     if cases := [" | ".join(names) for names in finding["groups"]]:
-        lines.append(
-            f"{'Worst groups' if cases[NAMED_CASES:] else 'Groups'}: {'; '.join(cases[:NAMED_CASES])}."
-        )
-    if finding["row_count"]:
+        title = "Worst groups" if len(cases) > NAMED_CASES else "Groups"
+        sentences.append(f"{title}: {'; '.join(cases[:NAMED_CASES])}.")
+    if count := finding["row_count"]:
         title, rows = ("Ids", finding["ids"]) if finding["ids"] else ("Rows (from 0)", finding["rows"])
-        more = finding["row_count"] - NAMED_ROWS
-        lines.append(
-            f"{title}: {', '.join(map(str, rows[:NAMED_ROWS]))}{f' and {more:,} more' * (more > 0)}."
-        )
-    return " ".join(lines)
+        more = f" and {count - NAMED_ROWS:,} more" if count > NAMED_ROWS else ""
+        sentences.append(f"{title}: {', '.join(map(str, rows[:NAMED_ROWS]))}{more}.")
+    return " ".join(sentences)
 
 
 def other_checks(entry: Entry) -> list[tuple[str, str]]:

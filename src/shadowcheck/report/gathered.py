@@ -20,10 +20,9 @@ DRAWN_AUDITS = 20
 
 def as_entries(results: Sequence[Any], **context: str) -> list[dict[str, Any]]:
     """One test's recorded results as plain data, which a pytest-xdist worker can send."""
-    entries: list[dict[str, Any]] = []
     # pytest asks a failed claim for its truth more than once.
     claims = {id(result): result for result in results if isinstance(result, Claim)}
-    entries += [{**context, **claim_entry(claim), "shown": claim.shown} for claim in claims.values()]
+    entries = [{**context, **claim_entry(claim), "shown": claim.shown} for claim in claims.values()]
     drawn = 0
     for result in (result for result in results if id(result) not in claims):
         if isinstance(result, Audit):
@@ -43,7 +42,7 @@ def as_entries(results: Sequence[Any], **context: str) -> list[dict[str, Any]]:
 
 
 def write_report(entries: Sequence[dict[str, Any]], page: Path, data: Path) -> None:
-    ordered = sorted(entries, key=lambda e: ("failed" not in (e["outcome"], e.get("status")), e["test"]))
+    ordered = sorted(entries, key=_failures_first)
     audits = [dict(entry) for entry in ordered if "gate" in entry]
     laws = [entry for entry in ordered if "law" in entry]
     claims = [entry for entry in entries if "may_be" in entry]
@@ -54,3 +53,7 @@ def write_report(entries: Sequence[dict[str, Any]], page: Path, data: Path) -> N
         "gathered.html", audits=audits, laws=laws, claims=claims, figures=figures, words=audit_words
     )
     write_files({page: html, data: to_json({"schema": 1, "audits": audits, "laws": laws, "claims": claims})})
+
+
+def _failures_first(entry: dict[str, Any]) -> tuple[bool, str]:
+    return "failed" not in (entry["outcome"], entry.get("status")), entry["test"]

@@ -14,7 +14,7 @@ from shadowcheck.report.verify_snapshots import (
     with_differences,
 )
 from shadowcheck.studies.running import FINISHES, run_study
-from shadowcheck.studies.study import locate
+from shadowcheck.studies.study import find_study
 
 WHOLE = "(the whole study)"
 
@@ -36,8 +36,11 @@ class StudyTests:
     @cached_property
     def ids(self) -> list[str]:
         """A test for each claim, and a last one for whatever those leave out."""
-        stored = self.snapshots and not self.update and stored_snapshot(self.snapshots, *locate(self.target))
-        return [*(stored["claims"] if stored else (claim.id for claim in self.study.claims)), WHOLE]
+        if self.snapshots and not self.update:
+            stored = stored_snapshot(self.snapshots, *find_study(self.target))
+            if stored is not None:
+                return [*stored["claims"], WHOLE]
+        return [*(claim.id for claim in self.study.claims), WHOLE]
 
     @property
     def study(self) -> Study:
@@ -72,7 +75,9 @@ class StudyTests:
     def _whole(self) -> Claim:
         tested = {*self.ids, *(f"{PREFIX}claims/{id}" for id in self.ids)}
         rest = [claim for id, claim in self._claims.items() if claim.failed and id not in tested]
-        problems = [*map(repr, rest), *[ADVICE] * any(claim.id.startswith(PREFIX) for claim in rest)]
+        problems = [repr(claim) for claim in rest]
+        if any(claim.id.startswith(PREFIX) for claim in rest):
+            problems.append(ADVICE)
         if self.snapshots and self.update and update_snapshots([self.study], self.snapshots) is None:
             problems.append("No snapshot was updated, since a claim failed.")
         statement = f"Nothing else is wrong with {self.study.name}."

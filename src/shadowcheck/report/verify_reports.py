@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table as Grid
+from rich.table import Table as TerminalTable
 
 from shadowcheck.claims import VERDICTS, Claim, Figure, Film, Options, Section, Study, Table
 from shadowcheck.claims.claim import value_text
@@ -80,7 +80,7 @@ def print_summary(studies: Sequence[Study], console: Console) -> None:
     """The counts by verdict, and then every claim that did not simply hold, with the failures last."""
     table = coverage(studies)
     headings = (column.replace(" ", "\n", 1) for column in table.columns)
-    grid = Grid(*headings, box=None, pad_edge=False, padding=(0, 1, 0, 0))
+    grid = TerminalTable(*headings, box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for row in table.rows:
         grid.add_row(*(printable(str(cell)) for cell in row))
     console.print(grid)
@@ -99,7 +99,8 @@ def coverage(studies: Sequence[Study]) -> Table:
     rows = [(study.name, _counts(study)) for study in studies]
     total = sum((counts for _, counts in rows), Counter[str]())
     columns = [*VERDICTS, *(column for column in ("not checkable", ADDED) if total[column])]
-    rows += [("all", total)] * (len(rows) > 1)
+    if len(rows) > 1:
+        rows.append(("all", total))
     cells: list[list[float | str]] = [
         [name, *(counts[column] for column in columns)] for name, counts in rows
     ]
@@ -181,11 +182,16 @@ def _film_plots(film: Film) -> list[dict[str, Any]]:
 
 
 def _context(studies: Sequence[Study]) -> dict[str, Any]:
-    ours, alone = all(study.file is None for study in studies), len(studies) == 1
+    if len(studies) == 1:
+        title, lesson = studies[0].article.title, ""
+    elif all(study.file is None for study in studies):
+        title, lesson = TITLE, LESSON
+    else:
+        title, lesson = "The articles, recomputed", ""
     return {
         "studies": studies,
-        "title": studies[0].article.title if alone else TITLE if ours else "The articles, recomputed",
-        "lesson": LESSON if ours and not alone else "",
+        "title": title,
+        "lesson": lesson,
         "outcome": _outcome(studies),
         "coverage": coverage(studies),
         "notable": {verdict: _with_verdict(studies, verdict) for verdict in ("failed", *HEADINGS)},

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from shadowcheck.claims import Article, Claim, Options, Section, Study
 from shadowcheck.errors import InputError
-from shadowcheck.studies.study import Target, locate, opened
+from shadowcheck.studies.study import Target, find_study, opened
 
 Listener = Callable[[str, Section], object]
 
@@ -41,7 +41,7 @@ def run_studies(
     names: Iterable[Target], options: Options, *, on_section: Listener | None = None
 ) -> list[Study]:
     """As `run_study`, for several. Bad names and a bad folder of faces are refused before any work."""
-    located = [locate(name) for name in names]
+    located = [find_study(name) for name in names]
     ours = [name for name, file in located if file is None]
     if repeated := _repeated(name for name, _ in located):
         raise InputError(f"Two studies are called {repeated!r}. Rename one's file, or run them apart.")

@@ -16,7 +16,7 @@ Target = str | PathLike[str]
 Contents = tuple[Article, Callable[[Options], Iterable[Section]]]
 
 
-def locate(target: Target) -> tuple[str, Path | None]:
+def find_study(target: Target) -> tuple[str, Path | None]:
     """A study's name, and its file unless it is one of ours."""
     file = Path(target)
     if file.suffix != ".py":

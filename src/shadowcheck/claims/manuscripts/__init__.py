@@ -72,8 +72,8 @@ def _chosen(tables: Sequence[FoundTable], which: str | int | None, file: Path) -
     if len(found) == 1:
         return found[0]
     listing = "; ".join(map(_described, (found or tables)[:LISTED_TABLES]))
-    asked = "" if which is None else f" that match{'' if found else 'es'} {which!r}"
-    count = f"{len(found)} tables" if found else "no table"
+    count, verb = (f"{len(found)} tables", "match") if found else ("no table", "matches")
+    asked = "" if which is None else f" that {verb} {which!r}"
     raise InputError(f"{file} has {count}{asked}. Choose by caption, label or number from: {listing}.")
 
 
@@ -96,7 +96,10 @@ def _matching(tables: Sequence[FoundTable], which: str) -> list[FoundTable]:
         lambda table: words in _words(table.context),
         lambda table: set(words.split()) <= set(_words(table.caption).split()),
     )
-    return next(filter(None, (list(filter(way, tables)) for way in ways)), [])
+    for way in ways:
+        if found := list(filter(way, tables)):
+            return found
+    return []
 
 
 def _words(text: str) -> str:

@@ -6,14 +6,14 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
-from shadowcheck.claims.manuscripts.found import FoundTable, read_text
+from shadowcheck.claims.manuscripts.found import FoundTable, manuscript_text
 from shadowcheck.errors import InputError
 
 SEPARATORS = "\t;|,"  # the comma is last, since it is also found inside numbers
 
 
 def find_tables(file: Path) -> list[FoundTable]:
-    text = read_text(file)
+    text = manuscript_text(file)
     try:
         rows = max((_split(text, separator) for separator in SEPARATORS), key=_rows_of_one_width)
     except csv.Error as error:

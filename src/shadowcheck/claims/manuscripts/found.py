@@ -26,7 +26,7 @@ class FoundTable:
         return f"{self.file}:{self.line}" + (self.number and f", table {self.number}")
 
 
-def read_text(path: Path) -> str:
+def manuscript_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(

@@ -7,7 +7,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from shadowcheck.claims.manuscripts.found import FoundTable, read_text
+from shadowcheck.claims.manuscripts.found import FoundTable, manuscript_text
 from shadowcheck.claims.manuscripts.latex_text import TABULARS, Typesetter
 from shadowcheck.errors import InputError
 
@@ -65,7 +65,7 @@ def _tables(file: Path) -> Iterator[FoundTable]:
 
 def _lines(file: Path, root: Path) -> Iterator[tuple[Path, int, str]]:
     """Each line without its comment, with input files in their places. Those of TeX itself are not here."""
-    for number, line in enumerate(read_text(file).split("\n"), 1):
+    for number, line in enumerate(manuscript_text(file).split("\n"), 1):
         for place, piece in enumerate(INPUT.split(COMMENT.sub(r"\1", line))):
             if place % 2 == 0:
                 yield file, number, piece
@@ -104,11 +104,8 @@ def _captioned(nodes: list[Any]) -> Iterator[tuple[list[Any], Any, tuple[str, ..
     ]
     if len(captions) > 1 and len(captions) == len(tabulars):
         for place, (tabular, caption) in enumerate(zip(tabulars, captions, strict=True)):
-            yield (
-                [tabular],
-                caption,
-                tuple(labels[place : place + 1] if len(labels) == len(captions) else labels),
-            )
+            own_labels = [labels[place]] if len(labels) == len(captions) else labels
+            yield [tabular], caption, tuple(own_labels)
     else:
         yield tabulars, next(iter(captions), None), tuple(labels)
 
@@ -122,10 +119,10 @@ def _cells(tabular: Any, typesetter: Typesetter) -> tuple[list[str], list[list[s
     depth = 1
     while depth < len(rows) - 1 and _continues_header(rows[: depth + 1], typesetter):
         depth += 1
-    header = [_spread(row, typesetter, repeat=True) for row in rows[:depth]]
+    header = [_by_column(row, typesetter, repeat=True) for row in rows[:depth]]
     columns = ([row[j] for row in header if j < len(row) and row[j]] for j in range(max(map(len, header))))
     names = [" ".join(dict.fromkeys(parts)) for parts in columns]
-    return names, [_spread(row, typesetter, repeat=False) for row in rows[depth:]]
+    return names, [_by_column(row, typesetter, repeat=False) for row in rows[depth:]]
 
 
 def _rows(nodes: list[Any]) -> list[_Row]:
@@ -151,20 +148,21 @@ def _continues_header(rows: list[_Row], typesetter: Typesetter) -> bool:
     *_, above, row = rows
     unnamed = not typesetter.text(row.cells[0])
     grouped = any(_span(cell) > 1 for cell in above.cells)
-    if row.ruled:
-        return grouped and (
-            unnamed or not any(map(typesetter.text, above.cells[:1])) or len(above.cells) == 1
-        )
-    return grouped or unnamed
+    if not row.ruled:
+        return grouped or unnamed
+    lacks_corner = len(above.cells) == 1 or not typesetter.text(above.cells[0])
+    return grouped and (unnamed or lacks_corner)
 
 
-def _spread(row: _Row, typesetter: Typesetter, *, repeat: bool) -> list[str]:
+def _by_column(row: _Row, typesetter: Typesetter, *, repeat: bool) -> list[str]:
     """A text for each column. A spanning name belongs to all its columns, a spanning value to the first."""
+    if repeat and len(row.cells) == 1:  # a title across the table names no column
+        return [""]
     texts = []
     for cell in row.cells:
         text = typesetter.text(cell)
-        texts += [text] + [text if repeat and len(row.cells) > 1 else ""] * (_span(cell) - 1)
-    return texts if len(row.cells) > 1 or not repeat else [""]
+        texts += [text] + [text if repeat else ""] * (_span(cell) - 1)
+    return texts
 
 
 def _span(cell: list[Any]) -> int:

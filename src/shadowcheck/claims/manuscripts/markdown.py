@@ -7,7 +7,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from shadowcheck.claims.manuscripts.found import FoundTable, read_text
+from shadowcheck.claims.manuscripts.found import FoundTable, manuscript_text
 from shadowcheck.claims.manuscripts.latex_text import latex_text
 
 CAPTION = re.compile(r"(?:Table|Tab\.)\s*(?P<number>[A-Z]?\d+(?:\.\d+)*[a-z]?)?\s*(?:[:.|–—-]|$)|:\s", re.I)  # noqa: RUF001
@@ -18,7 +18,7 @@ TAGS = {"<sup>": "^", "<br>": " ", "<br/>": " ", "<br />": " "}
 
 
 def find_tables(file: Path) -> list[FoundTable]:
-    tree = SyntaxTreeNode(PARSER.parse(read_text(file)))
+    tree = SyntaxTreeNode(PARSER.parse(manuscript_text(file)))
     tables, heading = [], ""
     taken: set[SyntaxTreeNode] = set()
     for node in tree.walk():
@@ -27,15 +27,14 @@ def find_tables(file: Path) -> list[FoundTable]:
         if node.type != "table":
             continue
         header, *rows = ([_text(cell) for cell in row.children] for row in node.walk() if row.type == "tr")
-        before, after = (
-            side if side and side.type in ("paragraph", "heading") and side not in taken else None
-            for side in (node.previous_sibling, node.next_sibling)
-        )
+        before = _free(node.previous_sibling, ("paragraph", "heading"), taken)
+        after = _free(node.next_sibling, ("paragraph",), taken)
         caption = ""
-        for side in filter(None, [before, after if after and after.type == "paragraph" else None]):
-            if CAPTION.match(_text(side)) and not (caption or _leads_to_table(side, before)):
+        for side in filter(None, [before, after]):
+            if CAPTION.match(_text(side)) and (side is before or not _leads_to_table(side)):
                 caption = _text(side)
                 taken.add(side)
+                break
         if not caption and rows and CAPTION.match(rows[-1][0]):  # with no empty line above it
             caption = rows[-1][0]
         start = CAPTION.match(caption)
@@ -61,10 +60,17 @@ def find_tables(file: Path) -> list[FoundTable]:
     ]
 
 
-def _leads_to_table(side: SyntaxTreeNode, before: SyntaxTreeNode | None) -> bool:
+def _free(
+    node: SyntaxTreeNode | None, types: tuple[str, ...], taken: set[SyntaxTreeNode]
+) -> SyntaxTreeNode | None:
+    """The node, if it is of one of these types and not yet another table's caption."""
+    return node if node and node.type in types and node not in taken else None
+
+
+def _leads_to_table(side: SyntaxTreeNode) -> bool:
     """Whether a caption between two tables is the second one's: it is, unless that has one below."""
     following = side.next_sibling
-    if side is before or not following or following.type != "table":
+    if not following or following.type != "table":
         return False
     below = following.next_sibling
     return not (below and below.type == "paragraph" and CAPTION.match(_text(below)))

@@ -27,7 +27,7 @@ LOUD = 0.18
 
 
 @dataclass(frozen=True)
-class Graph:
+class RingGraph:
     """A neighbour graph's edges within and between the rings, and its Fiedler vector."""
 
     inner_weight: float
@@ -42,14 +42,14 @@ class Graph:
         return float(np.mean((self.fiedler > 0) == RINGS))
 
 
-def _graph(noise: float, seed: int) -> Graph:
+def _graph(noise: float, seed: int) -> RingGraph:
     laplacian = graph_laplacian(kneighbors_graph(linked_rings(noise, rng=seed)[0], NEIGHBORS)).toarray()
     # Adding a constant lifts the constant eigenvector away, so a double zero leaves no choice to the solver.
     values, vectors = linalg.eigh(laplacian + 1, subset_by_index=(0, 0))
     fiedler = vectors[:, 0] * np.sign(vectors[:, 0] @ RINGS)
     cross = -laplacian[FIRST][:, ~FIRST]
     inner = -np.triu(laplacian, 1).sum() - cross.sum()
-    return Graph(inner, cross.sum(), int(np.count_nonzero(cross)), float(values[0]), fiedler)
+    return RingGraph(inner, cross.sum(), int(np.count_nonzero(cross)), float(values[0]), fiedler)
 
 
 def laplacian_section(seeds: range) -> Section:

@@ -256,4 +256,5 @@ def _parts(positions: Array) -> int:
 
 
 def _share(outcomes: list[bool]) -> str:
-    return f"{sum(outcomes)} of {len(outcomes)} seed{'s' * (len(outcomes) > 1)}"
+    noun = "seeds" if len(outcomes) > 1 else "seed"
+    return f"{sum(outcomes)} of {len(outcomes)} {noun}"

@@ -143,9 +143,12 @@ def _rank_figures(cells: list[Claim]) -> tuple[list[Claim], Table]:
 
 def _scores_blind_to_ties(picture: Array, decimals: int | None = None) -> tuple[float, float]:
     """Spearman and inversion rate as the usual tools give them, which see a tie only in equal digits."""
-    true, drawn = pdist(VERTICES), pdist(picture) if decimals is None else pdist(picture).round(decimals)
+    true, drawn = pdist(VERTICES), pdist(picture)
+    if decimals is not None:
+        drawn = drawn.round(decimals)
     farther = true[:, None] > true
-    return spearmanr(true, drawn).statistic, (1 - np.sign(drawn[:, None] - drawn)[farther].mean()) / 2
+    concordance = np.sign(drawn[:, None] - drawn)[farther].mean()
+    return spearmanr(true, drawn).statistic, (1 - concordance) / 2
 
 
 def tied_axes(repeats: int) -> Section:

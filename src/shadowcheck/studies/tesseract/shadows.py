@@ -81,9 +81,11 @@ def structure() -> Section:
 
 def two_shadows() -> Section:
     """Dropping w against looking from w = 3."""
-    flat, deep = geometry.parallel_projection(VERTICES), geometry.perspective_projection(VERTICES, 3)
-    flat_scores, deep_scores = (scores(shadow, ["stress", "spearman"]) for shadow in (flat, deep))
-    shortened, bent = (np.sum(np.abs(pdist(shadow) - pdist(VERTICES)) > EXACT) for shadow in (flat, deep))
+    parallel = geometry.parallel_projection(VERTICES)
+    perspective = geometry.perspective_projection(VERTICES, 3)
+    parallel_scores = scores(parallel, ["stress", "spearman"])
+    perspective_scores = scores(perspective, ["stress", "spearman"])
+    shortened, bent = _changed_pairs(parallel), _changed_pairs(perspective)
     return Section(
         "Two shadows in three dimensions",
         "The parallel shadow drops w. The perspective one looks from w = 3, and so magnifies by 3 / (3 - w). "
@@ -92,24 +94,26 @@ def two_shadows() -> Section:
         [
             Figure(
                 "The parallel shadow is a plain cube. The perspective one shows every edge.",
-                [wireframe("Parallel", flat, reach=2), wireframe("Perspective", deep, reach=2)],
+                [wireframe("Parallel", parallel, reach=2), wireframe("Perspective", perspective, reach=2)],
                 2,
             ),
-            *_parallel_claims(flat),
-            *_perspective_claims(deep),
-            PRINTED.compared("shadow", "Distances kept by each shadow", [flat_scores, deep_scores]),
+            *_parallel_claims(parallel),
+            *_perspective_claims(perspective),
+            PRINTED.compared(
+                "shadow", "Distances kept by each shadow", [parallel_scores, perspective_scores]
+            ),
             below(
                 "parallel-wins",
                 "The parallel shadow has the lower stress.",
-                flat_scores[0],
-                deep_scores[0],
+                parallel_scores[0],
+                perspective_scores[0],
                 reason="that in perspective",
             ),
             above(
                 "parallel-orders",
                 "It also has the higher correlation.",
-                flat_scores[1],
-                deep_scores[1],
+                parallel_scores[1],
+                perspective_scores[1],
                 reason="that in perspective",
             ),
             equals("perspective-spreads", "Perspective changes every distance.", bent, 120, unit="pairs"),
@@ -125,6 +129,10 @@ def two_shadows() -> Section:
             ),
         ],
     )
+
+
+def _changed_pairs(shadow: Array) -> int:
+    return int(np.sum(np.abs(pdist(shadow) - pdist(VERTICES)) > EXACT))
 
 
 def _parallel_claims(shadow: Array) -> list[Claim]:
