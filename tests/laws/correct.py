@@ -69,6 +69,17 @@ class MyMDS:
         return Y
 
 
+class Interpolating:
+    """A sound stand-in for a neighbour embedding: a new row goes to its nearest training row."""
+
+    def fit_transform(self, X):
+        self.rows, self.embedding_ = np.array(X, dtype=float), pca(np.asarray(X))
+        return self.embedding_
+
+    def transform(self, X):
+        return self.embedding_[cdist(X, self.rows).argmin(axis=1)]
+
+
 def pca(X, n_components=2):
     left, values, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     return (left * values)[:, :n_components]

@@ -2,13 +2,13 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.cross_decomposition import PLSCanonical
 from sklearn.decomposition import PCA
 from sklearn.manifold import MDS
 
 from tests.laws import correct
-from tests.laws.correct import FullPCA, MyMDS, MyPCA, pca
+from tests.laws.correct import FullPCA, Interpolating, MyMDS, MyPCA, pca
 
 
 class OneColumnTooMany(MyPCA):
@@ -235,6 +235,34 @@ class SquaresDistancesInPlace(MyMDS):
         return np.sqrt(np.square(X, out=X)) if self.metric == "precomputed" else super().distances(X)
 
 
+class PlacesOnlyItsTrainingRowsWell(Interpolating):
+    def transform(self, X):
+        known = cdist(X, self.rows).min(axis=1, keepdims=True) == 0
+        return np.where(known, 1, 1.5) * super().transform(X)
+
+
+class ReportsANegativeDivergence(Interpolating):
+    def fit_transform(self, X):
+        self.kl_divergence_ = -0.9
+        return super().fit_transform(X)
+
+
+class ReportsAnUndefinedDivergence(Interpolating):
+    kl_divergence_ = np.nan
+
+
+def loses_rows_past_4096(X):
+    return pca(X) * np.where(np.arange(len(X)) < 4096, 1, np.nan)[:, None]
+
+
+def widens_past_4096(X, n_components=2):
+    return pca(X, n_components + (len(X) > 4096))
+
+
+def starts_from_an_unseeded_sketch(X, random_state=None):
+    return PCA(2, iterated_power=2, random_state=np.random.RandomState()).fit_transform(X)
+
+
 def standardises_blindly(X):
     return (X - X.mean(axis=0)) / X.std(axis=0) @ np.ones((X.shape[1], 2))
 
@@ -324,6 +352,12 @@ FAULTS = [
     ("map_uses_all_its_axes", lies_on_the_diagonal, "neighbors"),
     ("reported_variances_match_the_map", SharesOfTheKeptVariance(), "pca"),
     ("reported_stress_matches_the_map", ReportsStressOfSquares(), "mds"),
+    ("reported_divergence_is_possible", ReportsANegativeDivergence(), "neighbors"),
+    ("reported_divergence_is_possible", ReportsAnUndefinedDivergence(), "neighbors"),
+    ("new_rows_land_among_their_neighbors", PlacesOnlyItsTrainingRowsWell(), "neighbors"),
+    ("far_clusters_stay_apart", loses_rows_past_4096, "neighbors"),
+    ("far_clusters_stay_apart", widens_past_4096, "neighbors"),
+    ("same_seed_gives_the_same_result", starts_from_an_unseeded_sketch, "neighbors"),
 ]
 # Faults whose symptom is an exception.
 CRASHES = [assumes_more_rows_than_columns, NeedsToWrite, HoldsALambda]

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import FunctionType
 
 import numpy as np
 import pytest
@@ -139,7 +140,7 @@ def test_without_a_family_only_the_laws_for_any_reducer_apply():
     outcomes = check_laws(FullPCA(), examples=3, max_rows=100)
     assert names(outcomes, "failed") == []
     assert set(names(outcomes, "passed")) == {name for name in LAWS if "any" in LAWS[name].families}
-    assert outcomes[-1].reason == "The family is any, and the law is for mds, smacof."
+    assert outcomes[-1].reason == "The family is any, and the law is for neighbors."
 
 
 @pytest.mark.parametrize(
@@ -306,6 +307,12 @@ def test_a_reducer_that_ignores_its_seed_fails_only_for_that():
 
 def test_a_transform_that_refuses_all_that_it_takes_fails():
     assert one(ForgetsThatItWasFitted(), "transform_agrees_with_the_fit", shrink=False).status == "failed"
+
+
+@pytest.mark.parametrize(("module", "status"), [("numpy_umap", "skipped"), ("numpy.linalg", "failed")])
+def test_only_the_numerical_libraries_themselves_cannot_refuse(module, status):
+    reducer = FunctionType(floats_only.__code__, {"__name__": module, "pca": pca})
+    assert one(reducer, "integers_agree_with_floats", shrink=False).status == status
 
 
 def test_copy_in_a_function_is_no_leave_to_overwrite():

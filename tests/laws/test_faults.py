@@ -27,6 +27,7 @@ CORRECT = [
     (correct.lda, "lda"),
     (correct.cca, "cca"),
     (correct.random_plane, None),
+    (correct.Interpolating(), "neighbors"),
 ]
 FROM_LIBRARIES = [
     (PCA(2, svd_solver="full"), None),

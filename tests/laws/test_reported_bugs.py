@@ -1,7 +1,7 @@
 """Twenty bugs from public issue trackers, each planted in a small reducer written for this test.
 
-They come from reports that give a cause or an exact symptom. Each
-runs with the parameters of its report, in the family that its author would name.
+They come from reports that give a cause or an exact symptom. Each runs with the parameters of its report,
+in the family that its author would name.
 """
 
 import numpy as np
@@ -9,13 +9,13 @@ import pytest
 from scipy import sparse
 from scipy.linalg import eigh
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.spatial.distance import pdist, squareform
 
 from shadowcheck import InputError
 from shadowcheck.laws import check_laws
 from tests.laws import correct
-from tests.laws.correct import FullPCA, MyPCA, pca
-from tests.laws.faulty import lies_on_the_diagonal
+from tests.laws.correct import FullPCA, Interpolating, MyPCA, pca
+from tests.laws.faulty import PlacesOnlyItsTrainingRowsWell, ReportsANegativeDivergence, lies_on_the_diagonal
 
 
 def one_component_short(X, n_components=3):
@@ -25,17 +25,6 @@ def one_component_short(X, n_components=3):
 class PadsItsScores(MyPCA):
     def transform(self, X):
         return np.pad(super().transform(X), [(0, 0), (0, X.shape[1] - self.n_components)])
-
-
-class Interpolating:
-    """A sound stand-in for a neighbour embedding: a new row goes to its nearest training row."""
-
-    def fit_transform(self, X):
-        self.rows, self.embedding_ = np.array(X, dtype=float), pca(np.asarray(X))
-        return self.embedding_
-
-    def transform(self, X):
-        return self.embedding_[cdist(X, self.rows).argmin(axis=1)]
 
 
 class IndexesPastTheTrainingRows(Interpolating):
@@ -50,12 +39,6 @@ class MovesTheMapItReturned(Interpolating):
         if not np.array_equal(X, self.rows):
             self.embedding_ += 0.01 * np.sin(np.asarray(X).sum())
         return super().transform(X)
-
-
-class PlacesOnlyItsTrainingRowsWell(Interpolating):
-    def transform(self, X):
-        known = cdist(X, self.rows).min(axis=1, keepdims=True) == 0
-        return np.where(known, 1, 1.5) * super().transform(X)
 
 
 class Smacof:
@@ -167,12 +150,6 @@ def divides_its_start_by_its_spread(X):
     return start / start[:, 0].std()
 
 
-class ReportsANegativeDivergence(Interpolating):
-    def fit_transform(self, X):
-        self.kl_divergence_ = -0.9
-        return super().fit_transform(X)
-
-
 LEARN = "scikit-learn/scikit-learn"
 # By the GitHub issue or pull request that reports it.
 BUGS = {
@@ -198,17 +175,16 @@ BUGS = {
     "pavlin-policar/openTSNE#238": (ReportsANegativeDivergence(), "neighbors"),
 }
 MISSED = {
-    "lmcinnes/umap#741": "no law says how near a new row lands to a training row beside it",
     f"{LEARN}#17693": "the count overflows only past 90,000 rows",
     "JAVI897/Laplacian-Eigenmaps#2": "the family does not say which kernel is right",
-    f"{LEARN}#29127": "no example has all its rows equal",
-    "pavlin-policar/openTSNE#238": "no law reads kl_divergence_",
+    f"{LEARN}#29127": "no example has all rows equal, on which t-SNE would end the test run with a segfault",
 }
 
 
 def is_caught(reducer, family):
+    max_rows = 1001 if family == "neighbors" else 120
     try:
-        outcomes = check_laws(reducer, family=family, examples=10, max_rows=120, shrink=False)
+        outcomes = check_laws(reducer, family=family, examples=10, max_rows=max_rows, shrink=False)
     except InputError as refusal:
         return "cannot be run as given" in str(refusal)
     return any(outcome.status == "failed" for outcome in outcomes)
@@ -221,8 +197,6 @@ def test_a_reported_bug_is_caught_unless_it_is_a_known_miss(source):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("reducer", "family"), [(Interpolating(), "neighbors"), (Smacof(), "smacof"), (ScalesOnlyACopy(), "any")]
-)
+@pytest.mark.parametrize(("reducer", "family"), [(Smacof(), "smacof"), (ScalesOnlyACopy(), "any")])
 def test_the_hosts_of_the_bugs_are_sound(reducer, family):
     assert not is_caught(reducer, family)

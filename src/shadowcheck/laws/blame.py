@@ -11,7 +11,7 @@ from typing import Any
 from shadowcheck.laws.outcomes import Refusal, Violation
 
 # An error from inside these is about the reducer's arithmetic, such as a NaN that it made itself.
-NUMERICAL_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "sklearn.utils")
+NUMERICAL_LIBRARIES = ("numpy.", "scipy.", "pandas.", "numba.", "sklearn.utils.")
 
 
 @contextmanager
@@ -32,7 +32,8 @@ def _is_deliberate(error: BaseException) -> bool:
     while trace.tb_next:
         trace = trace.tb_next
     by_raise = trace.tb_frame.f_code.co_code[trace.tb_lasti] == opmap["RAISE_VARARGS"]
-    in_library = trace.tb_frame.f_globals.get("__name__", "").startswith(NUMERICAL_LIBRARIES)
+    module = trace.tb_frame.f_globals.get("__name__", "")
+    in_library = f"{module}.".startswith(NUMERICAL_LIBRARIES)
     return isinstance(error, ValueError | TypeError | NotImplementedError) and by_raise and not in_library
 
 

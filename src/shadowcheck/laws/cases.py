@@ -18,10 +18,11 @@ Case = dict[str, Any]
 Cases = Callable[[Subject], SearchStrategy[Case]]
 LargeCases = Callable[[Subject], list[Recipe]]
 
-# Past 500 rows, and under ten rows a column, scikit-learn's PCA turns to its randomised solver.
+# Past 500 rows or columns, and under ten rows a column, scikit-learn's PCA turns to its randomised solver.
 MEDIUM, WIDE = (601, 120), (211, 601)
-ROUND = [(2000, 100), (2048, 100)]  # the last chunk is full, for most sizes of chunk
+ROUND = (2000, 2048)  # the last chunk is full, for most sizes of chunk
 TALL_COLUMNS = 100
+CROWDED_ROWS = 1001
 
 
 def sizes(subject: Subject) -> dict[str, Any]:
@@ -103,15 +104,21 @@ def generic_with(**extras: Callable[[Array], SearchStrategy[Any]]) -> Cases:
 
 
 def medium(subject: Subject) -> list[Recipe]:
-    """One example that is large enough for a library to change its solver."""
-    return _recipes(subject, [MEDIUM])
+    """One example at which a library changes its solver. A neighbour embedding pays by the row."""
+    return _recipes(subject, [WIDE if subject.family == "neighbors" else MEDIUM])
 
 
 def every_size(subject: Subject) -> list[Recipe]:
-    """`medium`, a wide example, and tall ones that do and do not fill their last chunk."""
-    tall = (subject.max_rows - 1, TALL_COLUMNS)  # 4,999 is prime
-    fitting = [shape for shape in ROUND if shape[0] <= subject.max_rows and subject.family != "neighbors"]
-    return _recipes(subject, [MEDIUM, WIDE, *fitting, *([tall] if tall[0] > MEDIUM[0] else [])])
+    """A medium and a wide example, and tall ones that do and do not fill their last chunk."""
+    tall = [] if subject.family == "neighbors" else [rows for rows in ROUND if rows <= subject.max_rows]
+    if subject.max_rows - 1 > MEDIUM[0]:
+        tall.append(subject.max_rows - 1)  # 4,999 is prime
+    return _recipes(subject, [MEDIUM, WIDE, *((rows, TALL_COLUMNS) for rows in tall)])
+
+
+def crowded(subject: Subject) -> list[Recipe]:
+    """Many rows in few columns, so that a row's neighbours are a small part of the map."""
+    return _recipes(subject, [(CROWDED_ROWS, subject.domain.min_columns)])
 
 
 def large_clusters(subject: Subject) -> list[Recipe]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from shadowcheck.laws.families import DETERMINISTIC
 from shadowcheck.laws.gaps import column_space, distance_gap, position_gap, trustworthiness
-from shadowcheck.laws.outcomes import Undecided, Unstable, require
+from shadowcheck.laws.outcomes import Undecided, Unstable, Violation, require
 from shadowcheck.laws.subject import Fit, Subject
 from shadowcheck.validation import Array
 
@@ -69,12 +70,13 @@ def require_same_map(
     allowed = max(base.rounding, other.rounding)
     if not same_sums:  # each of two approximate maps may be off by the tolerance
         allowed = max(allowed, base.allowance, other.allowance, 2 * (subject.tolerance or 0))
-    noise, excuse = 2 * max(base.epsilon, other.epsilon) * max(abs(base.X).max(), reach), 0.0
+    noise = 2 * max(base.epsilon, other.epsilon) * max(abs(base.X).max(), reach)
+    excuse = 0.0
     for seed in range(NUDGES):
-        if not observed <= allowed + excuse and subject.repeatable:  # randomness is not conditioning
-            nudged = base.X + np.random.default_rng(seed).normal(0, noise, base.X.shape)
-            nudged = abs(nudged) if base.X.min() >= 0 else nudged
-            excuse = max(excuse, MARGIN * gap(base.embedding, subject.fit(nudged, base.y).embedding))
+        if observed <= allowed + excuse or not subject.repeatable:  # randomness is not conditioning
+            break
+        nudged = subject.fit(nudge(base.X, noise, seed), base.y)
+        excuse = max(excuse, MARGIN * gap(base.embedding, nudged.embedding))
     require(f"Largest change in a distance{change}, over the largest distance", observed, allowed + excuse)
     if excuse > MEANINGLESS:
         kind = Unstable if subject.family in DETERMINISTIC else Undecided
@@ -101,12 +103,26 @@ def require_same_transform(subject: Subject, usual: Fit, other: Fit, change: str
         require_same_places(usual, expected, placed, f" in transform{change}", allowed)
 
 
+def require_width(subject: Subject, fit: Fit) -> None:
+    """Require `n_components` columns, where that is a whole number."""
+    width, wanted = fit.embedding.shape[1], subject.parameter("n_components")
+    if isinstance(wanted, Integral) and width != wanted:
+        message = f"The output has {width} column(s), but n_components is {wanted}."
+        raise Violation(message, width, int(wanted))
+
+
 def coincide(first: Fit, second: Fit) -> bool:
     """Whether two fits put every row in the same place, with no axis flipped or added."""
     if first.embedding.shape != second.embedding.shape:
         return False
     gap = position_gap(first.embedding, second.embedding, whole=first.embedding)
     return gap <= max(first.rounding, second.rounding)
+
+
+def nudge(X: Array, noise: float, seed: int = 0) -> Array:
+    """X with normal noise of this deviation. Non-negative data stays so."""
+    nudged = X + np.random.default_rng(seed).normal(0, noise, X.shape)
+    return abs(nudged) if X.min() >= 0 else nudged
 
 
 def between_rows(X: Array) -> Array:

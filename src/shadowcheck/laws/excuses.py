@@ -1,7 +1,16 @@
 """Reasons to skip a law that several laws share. Each gives None where the law applies."""
 
+from collections.abc import Callable
+
 from shadowcheck.laws.families import DETERMINISTIC
 from shadowcheck.laws.subject import Subject
+
+Excuse = Callable[[Subject], str | None]
+
+
+def lacks(method: str) -> Excuse:
+    reason = f"The reducer has no {method} method."
+    return lambda subject: None if hasattr(subject.reducer, method) else reason
 
 
 def may_overwrite(subject: Subject) -> str | None:

@@ -9,12 +9,13 @@ from scipy import sparse
 
 from shadowcheck.laws import building, cases
 from shadowcheck.laws.comparing import Loan, coincide, require_same_map, require_same_places
+from shadowcheck.laws.declaration import METRICS
 from shadowcheck.laws.excuses import may_overwrite, takes_distances, unrepeatable
 from shadowcheck.laws.families import DETERMINISTIC
 from shadowcheck.laws.graphs import skip_graph_in_pieces
 from shadowcheck.laws.law import law
 from shadowcheck.laws.outcomes import Undecided, Violation, may_refuse, require
-from shadowcheck.laws.subject import METRICS, Form, Subject
+from shadowcheck.laws.subject import Form, Subject
 from shadowcheck.validation import Array
 
 SPARSE_FORMS = {
@@ -46,7 +47,7 @@ def _same_in_every_form(
     subject: Subject, X: Array, y: Array | None, forms: Mapping[str, Form], *, same_sums: bool = True
 ) -> None:
     """Require that fitting and `transform` treat each form of X as they treat a plain float64 array."""
-    skip_graph_in_pieces(subject, X)
+    skip_graph_in_pieces(subject, X)  # rounded or thinned, it has another graph than the example's
     try:
         base = subject.fit(X, y)
     except Violation as violation:  # not the fault of a form, and so left to the other laws
@@ -167,7 +168,6 @@ def sparse_agrees_with_dense(subject: Subject, X: Array, y: Array | None = None)
 )
 def precomputed_distances_give_the_same_map(subject: Subject, X: Array, y: Array | None = None) -> None:
     """With `metric="precomputed"`, the points' distances give the points' map, and are left unchanged."""
-    skip_graph_in_pieces(subject, X)
     name = _metric_parameter(subject)
     if name is None:
         raise Undecided

@@ -11,10 +11,14 @@ ANCHORS = 100  # every row's distance to this many fixes a map, at a cost that g
 NEIGHBOURS = 5
 
 
-def position_gap(first: Array, second: Array, *, whole: Array) -> float:
-    """The largest difference in any coordinate, over the extent of the `whole` map."""
+def require_same_shape(first: Array, second: Array) -> None:
     if first.shape != second.shape:
         raise Violation(f"The same rows came out with shapes {first.shape} and {second.shape}.")
+
+
+def position_gap(first: Array, second: Array, *, whole: Array) -> float:
+    """The largest difference in any coordinate, over the extent of the `whole` map."""
+    require_same_shape(first, second)
     return float(abs(first - second).max() / (np.ptp(whole, axis=0).max() or 1))
 
 

@@ -11,22 +11,16 @@ from shadowcheck import linear
 from shadowcheck.laws import building, cases
 from shadowcheck.laws.blame import blaming_reducer
 from shadowcheck.laws.comparing import between_rows, coincide, require_same_map, require_same_transform
-from shadowcheck.laws.excuses import no_transform, takes_distances, unrepeatable
+from shadowcheck.laws.excuses import lacks, no_transform, takes_distances, unrepeatable
 from shadowcheck.laws.families import FAMILIES
 from shadowcheck.laws.gaps import position_gap
 from shadowcheck.laws.graphs import skip_graph_in_pieces
-from shadowcheck.laws.law import Excuse, law
+from shadowcheck.laws.law import law
 from shadowcheck.laws.outcomes import Undecided, Violation, may_refuse, require
 from shadowcheck.laws.subject import Fit, Subject, read_output
 from shadowcheck.validation import Array
 
 BATCH_NAMES = ("first", "second", "third")
-
-
-def _lacks(method: str) -> Excuse:
-    return lambda subject: (
-        None if hasattr(subject.reducer, method) else f"The reducer has no {method} method."
-    )
 
 
 def _is_a_function(subject: Subject) -> str | None:
@@ -36,9 +30,8 @@ def _is_a_function(subject: Subject) -> str | None:
 def _remembers_on_purpose(subject: Subject) -> str | None:
     if any(subject.values("warm_start")):
         return "warm_start=True makes a fit go on from the last one."
-    seeds = [
-        getattr(part, name, 0) for part in building.estimators_in(subject.build()) for name in building.SEEDS
-    ]
+    parts = building.estimators_in(subject.build())
+    seeds = [getattr(part, name, None) for part in parts for name in building.SEEDS]
     if any(isinstance(seed, np.random.Generator | np.random.RandomState) for seed in seeds):
         return "The seed is a generator, which moves on with each fit."
     return None
@@ -73,6 +66,12 @@ def _inverse(fit: Fit, Y: Array) -> Array:
     return points
 
 
+def _reconstruction(X: Array, scores: Array, *, intercept: bool = True) -> Array:
+    """The least-squares estimate of X from the scores."""
+    basis = np.column_stack([scores, np.ones(len(X))]) if intercept else scores
+    return basis @ np.linalg.lstsq(basis, X)[0]
+
+
 def _in_batches(subject: Subject, fit: Fit, X: Array, batches: list[Array]) -> Array:
     """Where a model that was given these batches of X, through `partial_fit`, puts the rows of `fit`."""
     model = subject.build()
@@ -85,7 +84,6 @@ def _in_batches(subject: Subject, fit: Fit, X: Array, batches: list[Array]) -> A
 @law(cases.generic, unless=[_is_a_function, _remembers_on_purpose, unrepeatable], large=cases.medium, share=4)
 def second_fit_equals_a_fresh_one(subject: Subject, X: Array, y: Array | None = None) -> None:
     """A model that was fitted to other data before, of the same shape or not, gives the same map."""
-    skip_graph_in_pieces(subject, X)
     fresh = subject.fit(X, y)
     same_shape = (2 * X[::-1, ::-1] + 1, None if y is None else y[::-1])
     for earlier in (same_shape, subject.domain.example()):
@@ -105,7 +103,6 @@ def second_fit_equals_a_fresh_one(subject: Subject, X: Array, y: Array | None = 
 @law(cases.generic, unless=[_is_a_function, _cannot_be_named], large=cases.medium, share=4)
 def pickling_changes_nothing(subject: Subject, X: Array, y: Array | None = None) -> None:
     """A fitted model can be pickled, and its restored copy puts new rows in the same places."""
-    skip_graph_in_pieces(subject, X)
     fit = subject.fit(X, y)
     with blaming_reducer():
         restored = replace(fit, model=pickle.loads(pickle.dumps(fit.model)))
@@ -115,7 +112,7 @@ def pickling_changes_nothing(subject: Subject, X: Array, y: Array | None = None)
 @law(
     cases.generic,
     set(FAMILIES) - {"neighbors"},
-    unless=[_lacks("inverse_transform"), no_transform, takes_distances],
+    unless=[lacks("inverse_transform"), no_transform, takes_distances],
     large=cases.medium,
     share=2,
 )
@@ -131,21 +128,17 @@ def inverse_transform_undoes_transform(subject: Subject, X: Array, y: Array | No
     points = _inverse(fit, Y)
     with may_refuse():
         returned = subject.transform(fit, points, y)
-    require(
-        "Largest move in a round trip, over the map's extent",
-        position_gap(Y, returned, whole=Y),
-        fit.allowance,
-    )
+    gap = position_gap(Y, returned, whole=Y)
+    require("Largest move in a round trip, over the map's extent", gap, fit.allowance)
     if subject.family in ("pca", "svd"):
-        basis = np.column_stack([Y, np.ones(len(Y))]) if subject.family == "pca" else Y
-        best = basis @ np.linalg.lstsq(basis, X)[0]
+        best = _reconstruction(X, Y, intercept=subject.family == "pca")
         gap = position_gap(best, points, whole=X)
         require("Largest error in a reconstruction, over the data's extent", gap, fit.allowance)
 
 
 @law(
     _three_batches,
-    unless=[_lacks("partial_fit"), no_transform, takes_distances, unrepeatable],
+    unless=[lacks("partial_fit"), no_transform, takes_distances, unrepeatable],
     large=cases.medium,
     share=4,
 )
@@ -168,8 +161,7 @@ def partial_fit_sees_all_its_batches(subject: Subject, X: Array, y: Array | None
         raise Undecided("The model does not depend on the data's values.")
     require(f"Batches that have no effect on the model ({', '.join(ignored)})", len(ignored), 0)
     if subject.family == "pca" and isinstance(subject.parameter("n_components"), Integral):
-        principal = linear.pca(X, subject.components)
-        flat = X.mean(axis=0) + principal.scores @ np.linalg.lstsq(principal.scores, X - X.mean(axis=0))[0]
+        flat = _reconstruction(X, linear.pca(X, subject.components).scores)
         whole = subject.fit(flat, y)
         scores = _in_batches(subject, whole, flat, batches)
         gap = position_gap(abs(whole.embedding), abs(scores), whole=whole.embedding)  # signs are free
@@ -185,7 +177,6 @@ def partial_fit_sees_all_its_batches(subject: Subject, X: Array, y: Array | None
 )
 def n_jobs_changes_nothing(subject: Subject, X: Array, y: Array | None = None) -> None:
     """One job and two give the same map, and put new rows in the same places."""
-    skip_graph_in_pieces(subject, X)
     one, two = (subject.fit(X, y, model=subject.build({"n_jobs": jobs})) for jobs in (1, 2))
     require_same_map(subject, one, two, " with n_jobs=2")
     if coincide(one, two):

@@ -13,7 +13,9 @@ from scipy.spatial.distance import pdist, squareform
 
 from shadowcheck import linear, strategies
 from shadowcheck.laws import cases
-from shadowcheck.laws.gaps import NEIGHBOURS, column_space, distance_gap, trustworthiness
+from shadowcheck.laws.comparing import nudge, require_width
+from shadowcheck.laws.excuses import no_transform
+from shadowcheck.laws.gaps import NEIGHBOURS, column_space, distance_gap, require_same_shape, trustworthiness
 from shadowcheck.laws.graphs import geodesics
 from shadowcheck.laws.law import law
 from shadowcheck.laws.outcomes import Undecided, may_refuse, require
@@ -25,6 +27,7 @@ DISTANCE_ERROR = "Largest error in a distance, over the largest distance"
 # 300 steps. Such a descent may be on its way down from a saddle, which is no fault in the algorithm.
 STRESS_LEFT = 1 / 300
 STRAYS = 0.1  # a map that mixes the two clusters gives 0.5
+NEIGHBOURHOOD = 15  # UMAP's default, for a reducer that names no more
 
 
 def _whitens(subject: Subject) -> str | None:
@@ -54,6 +57,11 @@ def _flat_sheets(subject: Subject) -> SearchStrategy[cases.Case]:
 def _bent_sheets(subject: Subject) -> SearchStrategy[cases.Case]:
     sheets = strategies.sheets(sheet_dim=min(2, subject.components), max_bend=pi, **cases.sizes(subject))
     return sheets.map(lambda sheet: {"X": sheet[0]})
+
+
+def _of_unit_size(Y: Array) -> Array:
+    """So that the squares of a huge or tiny map neither overflow nor vanish."""
+    return Y / (abs(Y).max() or 1)
 
 
 def _leading(values: Array, count: int) -> Array:
@@ -92,11 +100,7 @@ def axes_have_the_highest_fisher_ratios(subject: Subject, X: Array, y: Array) ->
     within = sum((y == label).sum() * Y[y == label].var(axis=0) for label in np.unique(y))
     ratios = len(Y) * Y.var(axis=0) / np.where(within > 0, within, np.inf) - 1
     best = _leading(linear.lda(X, y).fisher_ratios, Y.shape[1])
-    require(
-        "Largest error in a ratio, over the first",
-        abs(ratios - best).max() / best[0],
-        fit.allowance,
-    )
+    require("Largest error in a ratio, over the first", abs(ratios - best).max() / best[0], fit.allowance)
 
 
 @law(cases.generic, {"cca"}, large=cases.every_size)
@@ -143,7 +147,7 @@ def flat_data_is_recovered_exactly(subject: Subject, X: Array) -> None:
     require(DISTANCE_ERROR, distance_gap(X, fit.embedding), fit.allowance)
 
 
-@law(cases.far_clusters, {"isomap"}, share=4)
+@law(cases.far_clusters, {"isomap"}, share=4, graph_in_pieces=True)
 def pieces_of_the_graph_stay_apart(subject: Subject, X: Array, clusters: Array) -> None:
     """Two far clusters with no path between them are refused, or lie further apart than they are wide."""
     with may_refuse():
@@ -157,8 +161,9 @@ def pieces_of_the_graph_stay_apart(subject: Subject, X: Array, clusters: Array) 
 @law(cases.far_clusters, {"neighbors"}, large=cases.large_clusters)
 def far_clusters_stay_apart(subject: Subject, X: Array, clusters: Array) -> None:
     """Of two far-apart clusters, nearly every point has its nearest neighbour in the map in its own."""
-    Y = subject.fit(X).embedding
-    Y = Y / (abs(Y).max() or 1)
+    fit = subject.fit(X)
+    require_width(subject, fit)
+    Y = _of_unit_size(fit.embedding)
     nearest_two = KDTree(Y).query(Y, k=2)[1]
     # Where points coincide, a point need not come first among its own neighbours.
     nearest = np.where(nearest_two[:, 0] == np.arange(len(Y)), nearest_two[:, 1], nearest_two[:, 0])
@@ -176,10 +181,26 @@ def neighbors_are_kept_better_than_chance(subject: Subject, X: Array) -> None:
     require("One minus trustworthiness", 1 - score, allowed)
 
 
+@law(_bent_sheets, {"neighbors"}, unless=[no_transform], large=cases.crowded)
+def new_rows_land_among_their_neighbors(subject: Subject, X: Array) -> None:
+    """A new row next to a training row lands, as a rule, no further from it than its neighbours lie.
+
+    Many a `transform` looks up the training rows themselves, so those say nothing of new ones.
+    """
+    fit = subject.fit(X)
+    Y, placed = fit.embedding, subject.transform(fit, nudge(X, 1e-4 * np.ptp(X)))
+    count = int(max(NEIGHBOURHOOD, subject.largest("n_neighbors"), subject.largest("perplexity")))
+    neighbours = KDTree(X).query(X, k=min(count + 1, len(X)))[1]
+    reach = np.linalg.norm(Y[neighbours] - Y[:, None], axis=2).max(axis=1)
+    require_same_shape(Y, placed)
+    strays = np.mean(np.linalg.norm(placed - Y, axis=1) > reach)
+    require("Share of new rows that land beyond all the neighbours", strays, 0.5)
+
+
 @law(cases.generic, {"neighbors"})
 def map_uses_all_its_axes(subject: Subject, X: Array) -> None:
     """Of a cloud that fills more dimensions than the map, no axis is constant or a mix of the others."""
     fit = subject.fit(X)
-    Y = fit.embedding / (abs(fit.embedding).max() or 1)
+    Y = _of_unit_size(fit.embedding)
     rank = np.linalg.matrix_rank(Y - Y.mean(axis=0), rtol=len(Y) * fit.epsilon)
     require("Axes that add nothing", min(Y.shape[1], subject.components) - rank, 0)

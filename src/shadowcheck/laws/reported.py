@@ -4,12 +4,15 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from shadowcheck.laws import cases
-from shadowcheck.laws.law import Excuse, law
+from shadowcheck.laws.excuses import Excuse
+from shadowcheck.laws.law import law
 from shadowcheck.laws.outcomes import Violation, require
 from shadowcheck.laws.subject import Fit, Subject
 from shadowcheck.validation import Array
 
 VARIANCES = ("explained_variance_", "explained_variance_ratio_", "singular_values_")
+# Barnes-Hut and interpolation only estimate the sum that normalises Q. This is an error of a tenth in it.
+DIVERGENCE_ERROR = 0.1
 
 
 def _reports_none_of(*names: str) -> Excuse:
@@ -28,11 +31,12 @@ def _require_one_of(fit: Fit, name: str, conventions: list[Array], floor: float 
     """Require that an attribute, if it is there, starts with the values of one of the `conventions`."""
     if getattr(fit.model, name, None) is None:
         return
-    reported = np.ravel(getattr(fit.model, name))[: np.size(conventions[0])]
-    if reported.size < np.size(conventions[0]) or reported.dtype.kind not in "iuf":
-        raise Violation(f"{name} must hold {np.size(conventions[0])} real number(s), but is {reported}.")
+    usual = np.ravel(conventions[0])
+    reported = np.ravel(getattr(fit.model, name))[: usual.size]
+    if reported.size < usual.size or reported.dtype.kind not in "iuf":
+        raise Violation(f"{name} must hold {usual.size} real number(s), but is {reported}.")
     error = min(abs(reported - values).max() / max(np.max(values), floor) for values in conventions)
-    shown, wanted = (np.array2string(np.ravel(v)[:3], precision=4) for v in (reported, conventions[0]))
+    shown, wanted = (np.array2string(values[:3], precision=4) for values in (reported, usual))
     require(f"{name} starts {shown} where the map gives {wanted}. Relative error", error, fit.allowance)
 
 
@@ -69,3 +73,15 @@ def reported_stress_matches_the_map(subject: Subject, X: Array) -> None:
     shares = [raw / (distances**2).sum() for distances in (wanted, actual)]
     # A perfect map has no stress to be relative to.
     _require_one_of(fit, "stress_", [raw, *shares, *np.sqrt(shares)], floor=fit.rounding)
+
+
+@law(cases.generic, {"neighbors"}, unless=[_reports_none_of("kl_divergence_")], large=cases.medium)
+def reported_divergence_is_possible(subject: Subject, X: Array) -> None:
+    """`kl_divergence_` is finite, and not below zero by more than an estimate may be.
+
+    Its value depends on affinities that the reducer does not show, so only Gibbs' inequality is checked.
+    """
+    divergence = np.ravel(getattr(subject.fit(X).model, "kl_divergence_", np.nan))
+    if divergence.dtype.kind not in "iuf" or divergence.size != 1 or not np.isfinite(divergence[0]):
+        raise Violation(f"kl_divergence_ must be one finite number, but is {divergence}.")
+    require("How far kl_divergence_ is below zero", -divergence[0], DIVERGENCE_ERROR)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from inspect import Parameter, isclass, signature
+from inspect import signature
 from numbers import Real
 from typing import Any
 
@@ -15,15 +15,13 @@ from shadowcheck.errors import InputError
 from shadowcheck.laws import building
 from shadowcheck.laws.blame import blaming_reducer
 from shadowcheck.laws.building import SEEDS
+from shadowcheck.laws.declaration import TARGETS, Declaration, requires_target
 from shadowcheck.laws.domain import Domain, count_components, find_domain
-from shadowcheck.laws.families import DENSE, choose_family
+from shadowcheck.laws.families import DENSE
 from shadowcheck.laws.gaps import position_gap
 from shadowcheck.laws.outcomes import Refusal, Violation
-from shadowcheck.laws.source import describe
 from shadowcheck.validation import EPSILON, Array, as_matrix, as_points, check_integer
 
-TARGETS = ("y", "Y", "labels")
-METRICS = ("metric", "dissimilarity")
 DEFAULT_MAX_ROWS, DENSE_MAX_ROWS = 5000, 1200
 MOST_UNSTATED = 0.01  # neither a coarse dtype nor a stopping rule excuses more
 OVERSAMPLES = 10  # up to this many spare columns, the usual randomised solver is exact
@@ -52,8 +50,8 @@ class Fit:
     precomputed: bool
 
 
-class Subject:
-    """A reducer under test, with what it promises and the parameters that the laws read."""
+class Subject(Declaration):
+    """A reducer under test: it is copied, fitted and asked to transform only through here."""
 
     def __init__(
         self,
@@ -64,41 +62,12 @@ class Subject:
     ) -> None:
         if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance <= 0.5):
             raise InputError(f"tolerance is a share of the map's size, from 0 to 0.5, but is {tolerance!r}.")
-        self.reducer, self.family, self.tolerance = reducer, choose_family(reducer, family), tolerance
+        super().__init__(reducer, family)
+        self.tolerance = tolerance
         usual = DENSE_MAX_ROWS if self.family in DENSE else DEFAULT_MAX_ROWS
         self.max_rows = usual if max_rows is None else check_integer(max_rows, "max_rows", 1)
-        self.estimators = building.estimators_in(reducer)
-        self._check_reducer()
-        self.name = describe(reducer)
-        entry = getattr(reducer, "fit", None) or getattr(reducer, "fit_transform", reducer)
-        self.requires_y = _requires_target(building.parameters(entry))
-        self.seeded = any(self.values(name) for name in SEEDS)
         # The only seed left to set, if there is none or a constructor that may read it cannot run again.
         self._seeded_globally = not self.seeded or not all(map(building.can_be_rebuilt, self.estimators))
-
-    def values(self, name: str) -> list[Any]:
-        """What a function's default, or the reducer and each estimator nested in it, gives a parameter."""
-        if self.estimators:
-            return [getattr(part, name) for part in self.estimators if hasattr(part, name)]
-        found = self._function_parameters.get(name)
-        return [] if found is None else [None if found.default is Parameter.empty else found.default]
-
-    def parameter(self, name: str) -> Any:
-        """An estimator's attribute or a function's default, else None. In a pipeline, the last step's."""
-        if not self.estimators:
-            return next(iter(self.values(name)), None)
-        last = self.reducer
-        while hasattr(last, "named_steps"):
-            last = last[-1]
-        return getattr(last, name, None)
-
-    def largest(self, name: str) -> float:
-        """The largest number among the `values`, else 0."""
-        return max((float(value) for value in self.values(name) if isinstance(value, Real)), default=0)
-
-    def tagged(self, path: str) -> bool:
-        """Whether the reducer, or an estimator nested in it, sets one of scikit-learn's tags."""
-        return any(building.tag(part, path) for part in self.estimators)
 
     @cached_property
     def components(self) -> int:
@@ -107,12 +76,6 @@ class Subject:
     @cached_property
     def domain(self) -> Domain:
         return find_domain(self)
-
-    @cached_property
-    def precomputed(self) -> bool:
-        """Whether the reducer takes a matrix of distances in place of the points."""
-        named = any(str(self.parameter(name)) == "precomputed" for name in METRICS)
-        return named or bool(building.tag(self.reducer, "input_tags.pairwise"))
 
     @cached_property
     def repeatable(self) -> bool:
@@ -173,7 +136,8 @@ class Subject:
         """Fit `model`, or else a fresh copy, to `form(X)`. `in_two_steps` passes over `fit_transform`."""
         model = self.build() if model is None else model
         precomputed = precomputed or self.precomputed
-        given = form(cdist(X, X) if precomputed else X)
+        data = cdist(X, X) if precomputed else X
+        given = form(data)
         lent_y = None if y is None else target_form(y)
         if not self.estimators:
             output = self.call(model, given, lent_y)
@@ -182,7 +146,7 @@ class Subject:
         else:
             output = self.call(model.fit, given, lent_y)
             if not isinstance(output, np.ndarray):  # openTSNE's fit returns the embedding
-                output = _transform(model, form(cdist(X, X) if precomputed else X), y, X)
+                output = _transform(model, form(data), y, X)
         first, *others = _views(output)
         embedding, epsilon = read_output(first, len(X))
         partner = read_output(others[0], len(X))[0] if others and self.family == "cca" else None
@@ -193,7 +157,8 @@ class Subject:
 
     def transform(self, fit: Fit, X: Array, y: Array | None = None, *, form: Form = np.copy) -> Array:
         """Where a fitted model puts these rows."""
-        output = _transform(fit.model, form(cdist(X, fit.X) if fit.precomputed else X), y, fit.X)
+        data = cdist(X, fit.X) if fit.precomputed else X
+        output = _transform(fit.model, form(data), y, fit.X)
         return read_output(_views(output)[0], len(X))[0]
 
     def _approximation(self, X: Array, width: int) -> float:
@@ -203,30 +168,6 @@ class Subject:
         stopping = 10 * max(0, self.largest("tol")) ** 0.5 if self.largest("max_iter") else 0
         sketching = SKETCH_ERROR if self.seeded and min(X.shape) > width + OVERSAMPLES else 0
         return min(MOST_UNSTATED, max(stopping, sketching))
-
-    @cached_property
-    def _function_parameters(self) -> dict[str, Parameter]:
-        return building.parameters(self.reducer)
-
-    def _check_reducer(self) -> None:
-        if isclass(self.reducer) or not (self.estimators or callable(self.reducer)):
-            raise InputError(
-                "reducer must be an instance with fit_transform (or fit and transform), or a function of X, "
-                f"but is {self.reducer!r:.80}. Pass, for example, PCA(n_components=2)."
-            )
-        later = [] if self.estimators else list(self._function_parameters.items())[1:]
-        for name, found in later[self.family in ("lda", "cca") :]:
-            if found.default is Parameter.empty and name not in SEEDS + TARGETS:
-                raise InputError(
-                    f"The reducer is called with X alone, but also needs {name}. "
-                    "Bind it with functools.partial, or with --param on the command line."
-                )
-        for name in ("kernel", "affinity"):
-            if str(self.parameter(name)).startswith("precomputed"):
-                raise InputError(
-                    f"The laws pass points or distances, but the reducer has {name}='precomputed'. "
-                    "Wrap it in a function that computes that matrix from X."
-                )
 
 
 def read_output(output: Any, rows: int) -> tuple[Array, float]:
@@ -252,15 +193,10 @@ def _views(output: Any) -> tuple[Any, ...]:
 def _transform(model: Any, X: Any, y: Array | None, training: Array) -> Any:
     with blaming_reducer():
         known = building.parameters(model.transform)
-        data = (X, deepcopy(y)) if _requires_target(known) else (X,)
+        data = (X, deepcopy(y)) if requires_target(known) else (X,)
         # PaCMAP does not keep its training rows, and asks for them again.
         return model.transform(*data, **({"basis": training.copy()} if "basis" in known else {}))
 
 
 def _takes_options(method: Callable[..., Any]) -> bool:
     return any(name not in TARGETS for name in list(signature(method).parameters)[1:])
-
-
-def _requires_target(known: Mapping[str, Parameter]) -> bool:
-    second = list(known.values())[1:2]
-    return any(found.name in TARGETS and found.default is Parameter.empty for found in second)

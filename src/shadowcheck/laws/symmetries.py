@@ -11,7 +11,6 @@ from shadowcheck.laws import cases
 from shadowcheck.laws.comparing import require_same_map
 from shadowcheck.laws.families import DETERMINISTIC
 from shadowcheck.laws.gaps import position_gap
-from shadowcheck.laws.graphs import skip_graph_in_pieces
 from shadowcheck.laws.law import law
 from shadowcheck.laws.outcomes import require
 from shadowcheck.laws.subject import Subject
@@ -22,7 +21,6 @@ def _same_map(
     subject: Subject, X: Array, y: Array | None, changed: Array, order: Any = slice(None), **options: Any
 ) -> None:
     """Require that fitting `changed`, whose rows are X's in `order`, gives the map that X gives."""
-    skip_graph_in_pieces(subject, X)
     base, other = subject.fit(X, y), subject.fit(changed, None if y is None else y[order])
     require_same_map(subject, base, other, order=order, **options)
 
@@ -89,7 +87,6 @@ def duplicates_land_together(subject: Subject, X: Array, y: Array | None = None)
     Not so in a graph method, where a third point may have room for only one twin among its neighbours.
     """
     rows = np.r_[: len(X), :2]
-    skip_graph_in_pieces(subject, X)
     fit = subject.fit(X[rows], None if y is None else y[rows])
     gap = position_gap(fit.embedding[:2], fit.embedding[-2:], whole=fit.embedding)
     require("Gap between twins, over the map's extent", gap, fit.allowance)

@@ -1,28 +1,20 @@
 """Laws of fitting and `transform` that hold for any reducer."""
 
-from numbers import Integral
-
 import numpy as np
 
 from shadowcheck.laws import cases
-from shadowcheck.laws.comparing import MOVE, Loan, between_rows, coincide, require_same_places
-from shadowcheck.laws.excuses import may_overwrite, no_transform
+from shadowcheck.laws.comparing import MOVE, Loan, between_rows, coincide, require_same_places, require_width
+from shadowcheck.laws.excuses import lacks, may_overwrite, no_transform
 from shadowcheck.laws.gaps import position_gap
-from shadowcheck.laws.graphs import skip_graph_in_pieces
 from shadowcheck.laws.law import law
-from shadowcheck.laws.outcomes import Undecided, Violation, may_refuse, require
-from shadowcheck.laws.subject import Fit, Subject
+from shadowcheck.laws.outcomes import Undecided, may_refuse, require
+from shadowcheck.laws.recipes import Recipe
+from shadowcheck.laws.subject import Subject
 from shadowcheck.validation import Array
 
 # A few rows, one row, and batches that fill a usual chunk exactly or leave one row over.
 BATCHES = (5, 1, 1000, 1001, 1024, 1025)
 FEW_ROWS = 128  # up to here, a batch larger than the training set is tried too
-
-
-def _no_fit_transform(subject: Subject) -> str | None:
-    return (
-        None if hasattr(subject.reducer, "fit_transform") else "The reducer has no fit_transform to compare."
-    )
 
 
 def _promises_no_repeat(subject: Subject) -> str | None:
@@ -33,26 +25,23 @@ def _promises_no_repeat(subject: Subject) -> str | None:
     return None
 
 
-def _require_width(subject: Subject, fit: Fit) -> None:
-    width, wanted = fit.embedding.shape[1], subject.parameter("n_components")
-    if isinstance(wanted, Integral) and width != wanted:
-        message = f"The output has {width} column(s), but n_components is {wanted}."
-        raise Violation(message, width, int(wanted))
+def _sizes_not_tried_elsewhere(subject: Subject) -> list[Recipe]:
+    """A tall neighbour embedding is dear, and `far_clusters_stay_apart` checks the shape of one."""
+    return cases.medium(subject) if subject.family == "neighbors" else cases.every_size(subject)
 
 
-@law(cases.awkward, large=cases.every_size)
+@law(cases.awkward, large=_sizes_not_tried_elsewhere)
 def output_is_finite_and_of_the_right_shape(subject: Subject, X: Array, y: Array | None = None) -> None:
     """The output is finite and real, with one row per point and `n_components` columns."""
-    skip_graph_in_pieces(subject, X)
-    _require_width(subject, subject.fit(X, y))
+    require_width(subject, subject.fit(X, y))
 
 
-@law(cases.degenerate)
+@law(cases.degenerate, graph_in_pieces=True)
 def degenerate_data_is_mapped_or_refused(subject: Subject, X: Array, y: Array | None = None) -> None:
     """Constant columns, repeated rows, wide data and graphs in pieces give a finite map or a clear error."""
     with may_refuse():
         fit = subject.fit(X, y)
-        _require_width(subject, fit)
+        require_width(subject, fit)
         if subject.transforms:
             subject.transform(fit, X, y)
 
@@ -60,7 +49,6 @@ def degenerate_data_is_mapped_or_refused(subject: Subject, X: Array, y: Array | 
 @law(cases.generic, unless=[may_overwrite], large=cases.medium)
 def input_is_left_unchanged(subject: Subject, X: Array, y: Array | None = None) -> None:
     """Neither fitting nor `transform` writes to the caller's arrays."""
-    skip_graph_in_pieces(subject, X)
     loan = Loan()
     fit = subject.fit(X, y, form=loan, target_form=loan)
     if subject.transforms:
@@ -71,15 +59,13 @@ def input_is_left_unchanged(subject: Subject, X: Array, y: Array | None = None) 
 @law(cases.generic, unless=[_promises_no_repeat], large=cases.medium)
 def same_seed_gives_the_same_result(subject: Subject, X: Array, y: Array | None = None) -> None:
     """Two fits with the same data and seed put every point in the same place."""
-    skip_graph_in_pieces(subject, X)
     first, second = subject.fit(X, y), subject.fit(X, y)
     require(MOVE, position_gap(first.embedding, second.embedding, whole=first.embedding), first.rounding)
 
 
-@law(cases.generic, unless=[no_transform, _no_fit_transform], large=cases.every_size)
+@law(cases.generic, unless=[no_transform, lacks("fit_transform")], large=cases.every_size)
 def transform_agrees_with_the_fit(subject: Subject, X: Array, y: Array | None = None) -> None:
     """`transform` puts the training rows where `fit_transform` put them, after `fit` as well."""
-    skip_graph_in_pieces(subject, X)
     fit = subject.fit(X, y)
     gap = position_gap(fit.embedding, subject.transform(fit, X, y), whole=fit.embedding)
     require(MOVE, gap, fit.allowance)
@@ -91,7 +77,6 @@ def transform_agrees_with_the_fit(subject: Subject, X: Array, y: Array | None = 
 @law(cases.generic, unless=[no_transform], large=cases.every_size)
 def transform_does_not_depend_on_its_batch(subject: Subject, X: Array, y: Array | None = None) -> None:
     """A new row lands in the same place alone, among a few rows and among many, in any order."""
-    skip_graph_in_pieces(subject, X)
     fit, new = subject.fit(X, y), between_rows(X)
     together = subject.transform(fit, new, y)
     every = np.arange(len(X))
@@ -108,7 +93,6 @@ def transform_does_not_depend_on_its_batch(subject: Subject, X: Array, y: Array 
 @law(cases.generic, unless=[no_transform])
 def transform_does_not_alter_the_model(subject: Subject, X: Array, y: Array | None = None) -> None:
     """Rows land in the same place whether or not other rows were transformed before them."""
-    skip_graph_in_pieces(subject, X)
     # Two fits, since not every fitted model survives being copied.
     fresh, new = subject.fit(X, y), between_rows(X)
     first = subject.transform(fresh, new, y)
