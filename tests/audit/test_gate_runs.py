@@ -145,6 +145,11 @@ def test_the_allowance_fails_normal_runs_as_often_as_its_level_says(runs):
     assert abs(failures - 200) < 3.3 * (4_000 * 0.05 * 0.95) ** 0.5
 
 
+def test_the_allowance_is_the_prediction_bound_of_the_tables():
+    five = Change("stress", list(map(Reading, range(5))), Reading(0), 1, 0)  # their variance is 2.5
+    assert five.allowance(0.005) == pytest.approx(4.604 * (2.5 * (1 + 1 / 5)) ** 0.5, rel=1e-4)
+
+
 def test_the_allowance_grows_with_the_number_of_comparisons_and_keeps_its_floor(audits, accepted):
     def allowance(*tolerances, name="pearson", **options):
         verdicts = judge(audits["seed5"], accepted, *tolerances, **options)
