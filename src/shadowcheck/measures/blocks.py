@@ -9,14 +9,14 @@ import numpy as np
 
 from shadowcheck.measures.deferred import compiles, lazy
 from shadowcheck.measures.euclidean import Dense
-from shadowcheck.measures.kernels import count_windows, sort_lines
+from shadowcheck.measures.kernels import count_windows, sort_short_lines
 from shadowcheck.measures.screens import Screen
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import REACH, Ranks, ranges, rank_all, rank_at
 from shadowcheck.validation import Array
 
 LISTED_PAIRS = 1 << 17  # at once, so that they stay in the cache
-SHORT_LINE = 32  # NumPy sorts longer lines quicker than a kernel does
+SHORT_LINE = 128  # NumPy sorts longer lines quicker than a kernel does
 MOST_COUNTED = 150  # past this many targets a row, sorting is quicker than counting
 TREE_SHARE = 64  # a tree beats a scan until it is asked for one point in this many
 
@@ -195,8 +195,13 @@ class Block:
         starts, ordered = np.append(0, np.cumsum(sizes)), np.full(sizes.sum(), np.inf)
         ordered[np.arange(len(lines)) + lines] = squared
         positions = np.empty_like(row)
-        sort = sort_lines if compiles(self.space.n) and len(lines) < SHORT_LINE * count else sort_lines.plain
-        sort(ordered, starts, targets, np.searchsorted(row, np.arange(count + 1)), positions)
+        if compiles(self.space.n) and sizes.max() <= SHORT_LINE:
+            sort_short_lines(ordered, starts, row, targets, positions)
+        else:
+            for line, (first, last) in enumerate(pairwise(np.searchsorted(row, np.arange(count + 1)))):
+                entries = ordered[starts[line] : starts[line + 1]]
+                entries.sort()
+                positions[first:last] = entries.searchsorted(targets[first:last])
         ordered = np.sqrt(ordered)
         ranks = rank_at(ordered, self.space.width(ordered, self.rows.repeat(sizes)), positions + starts[row])
         return Ranks(ranks.nearer - starts[row], ranks.tied)

@@ -80,13 +80,19 @@ def add_sparse_products(
 
 
 @kernel
-def sort_lines(values: Array, starts: Array, targets: Array, firsts: Array, positions: Array) -> None:
-    """Sort the values between each two `starts`, and find there the targets between two `firsts`."""
-    for i in range(len(starts) - 1):
-        line, first, last = values[starts[i] : starts[i + 1]], firsts[i], firsts[i + 1]
-        if first < last:
-            line.sort()
-            positions[first:last] = np.searchsorted(line, targets[first:last])
+def sort_short_lines(values: Array, starts: Array, row: Array, targets: Array, positions: Array) -> None:
+    """Sort the values between each two `starts`, and find each target in the line of its `row`.
+
+    By insertion, since Numba takes several seconds to compile its own sort.
+    """
+    for line in range(len(starts) - 1):
+        for i in range(starts[line] + 1, starts[line + 1]):
+            while i > starts[line] and values[i - 1] > values[i]:
+                values[i - 1], values[i], i = values[i], values[i - 1], i - 1
+    for target in range(len(targets)):
+        positions[target] = 0
+        while values[starts[row[target]] + positions[target]] < targets[target]:
+            positions[target] += 1
 
 
 @kernel
