@@ -87,6 +87,7 @@ def _by_name(embeddings: Any) -> Mapping[str, Any]:
 
 
 def _data_space(data: Table, metric: str) -> Space:
+    data.check_metric(metric)
     try:
         return as_space(data.values, metric)
     except InputError as error:
