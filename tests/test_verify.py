@@ -1,7 +1,9 @@
 """`shadowcheck verify` on an author's study, with its reports and snapshots. Ours are checked in reports/."""
 
 import json
+import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -269,3 +271,39 @@ class TestSnapshots:
         status, _, err = verify(OWN, *SNAPSHOTS, "--update")
         assert (status, stored()) == (2, before)
         assert message in err
+
+
+INTERRUPTED_AT_START = """
+import os, signal, sys, time
+if "LokyProcess-1" in sys.orig_argv:
+    time.sleep(0.5)  # until its fellows have been started
+    os.killpg(0, signal.SIGINT)
+"""
+SLEEPY_STUDY = """
+import signal, sys, time, types
+from shadowcheck.claims import Article
+from shadowcheck.cli import main
+from shadowcheck.studies.workers import in_workers
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.modules["shadowcheck.studies.tesseract"] = types.SimpleNamespace(
+    ARTICLE=Article(title="Sleep"), sections=lambda options: in_workers(time.sleep, [(600,)] * 50)
+)
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="process groups are POSIX's")
+def test_ctrl_c_while_the_workers_start_gives_one_line(tmp_path):
+    """The first worker signals the command's own process group as it starts, as a terminal would."""
+    (tmp_path / "sitecustomize.py").write_text(INTERRUPTED_AT_START)
+    run = subprocess.run(
+        [sys.executable, "-c", SLEEPY_STUDY, "verify", "tesseract"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])},
+        start_new_session=True,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert (run.returncode, run.stderr) == (2, "error: Interrupted. No file was left half-written.\n")

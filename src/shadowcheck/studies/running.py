@@ -67,6 +67,7 @@ def run_studies(
 
 def _side_by_side(run: Callable[[str], Study], names: list[str]) -> list[Study]:
     """One study's fits keep the workers busy while another's are judged."""
+    from shadowcheck.studies.workers import hold_interrupts, stopping
 
     def in_thread(name: str) -> Study:
         try:
@@ -74,13 +75,15 @@ def _side_by_side(run: Callable[[str], Study], names: list[str]) -> list[Study]:
         except KeyboardInterrupt:  # from a worker; a pool passes on only an Exception
             raise InterruptedError from None
 
+    stopping.clear()
     # On matrices this small, more BLAS threads only spin.
-    with threadpool_limits(1), ThreadPool(len(names)) as threads:
+    with threadpool_limits(1), ThreadPool(len(names), hold_interrupts) as threads:
         pending = threads.map_async(in_thread, names, chunksize=1)
         try:
             return pending.get()
         except KeyboardInterrupt:
-            pending.wait(2)  # joblib is stopping its workers
+            stopping.set()
+            pending.wait(2)  # the workers are handing back their tasks
             raise
 
 

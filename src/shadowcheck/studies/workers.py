@@ -1,6 +1,14 @@
-"""The processes that the five studies share for their fits."""
+"""The processes that the five studies share for their fits.
 
+A task hands back its error, and so too a Ctrl-C. If one were raised, joblib would kill the workers under
+the other studies, and its own threads would print tracebacks.
+"""
+
+import signal
+import time
 from collections.abc import Callable, Iterable
+from multiprocessing import parent_process, resource_tracker
+from threading import Event, current_thread, main_thread
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -8,23 +16,53 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 Result = TypeVar("Result")
 
 MAX_WORKERS = 4  # each holds its own copy of scikit-learn in memory
+CAN_HOLD_SIGNALS = hasattr(signal, "pthread_sigmask")  # Windows cannot
+
+stopping = Event()  # in the main process: while it is set, no new work is taken
+_in_task, _interrupted_at = False, 0.0  # in a worker
 
 
 def in_workers(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> list[Result]:
     """`function(*task)` for each task, in worker processes with one thread each so that results repeat."""
-    calls = [delayed(_attempt)(function, task) for task in tasks]
+    asked_at = time.time()
+    if stopping.is_set():
+        raise KeyboardInterrupt
+    calls = [delayed(_attempt)(function, task, asked_at) for task in tasks]
     # With one job, joblib would fit in the studies' threads, whose warning filters are shared.
     with parallel_config("loky", n_jobs=max(2, min(cpu_count(), MAX_WORKERS)), inner_max_num_threads=1):
         results = Parallel(max_nbytes=None, pre_dispatch="all")(calls)
     for result in results:
-        if isinstance(result, Exception):
+        if isinstance(result, BaseException):
             raise result
     return results
 
 
-def _attempt(function: Callable[..., Result], task: tuple[Any, ...]) -> Result | Exception:
-    """An error is handed back, since joblib would stop the workers, and with them the other studies."""
+def hold_interrupts() -> None:
+    """Keep Ctrl-C from the workers that this thread starts, until their first task lets it in."""
+    if CAN_HOLD_SIGNALS:
+        resource_tracker.ensure_running()  # starting it later would lift the block
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
+def _attempt(
+    function: Callable[..., Result], task: tuple[Any, ...], asked_at: float
+) -> Result | BaseException:
+    global _in_task
+    if current_thread() is main_thread() and parent_process():  # else joblib could start no workers
+        signal.signal(signal.SIGINT, _on_interrupt)
+        if CAN_HOLD_SIGNALS:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     try:
-        return function(*task)
-    except Exception as error:
+        _in_task = True
+        return KeyboardInterrupt() if _interrupted_at >= asked_at else function(*task)
+    except (Exception, KeyboardInterrupt) as error:
         return error
+    finally:
+        _in_task = False
+
+
+def _on_interrupt(*_: object) -> None:
+    global _interrupted_at
+    _interrupted_at = time.time()
+    if _in_task:
+        raise KeyboardInterrupt
