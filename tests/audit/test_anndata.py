@@ -73,6 +73,17 @@ def test_the_default_data_is_what_scanpy_built_its_graph_on(recorded, used, valu
     assert (result.use_rep, result.scores["stress"]) == (used, measure(values, UMAP)["stress"])
 
 
+@pytest.mark.parametrize(("part", "values"), [("X_pca", PCS), ("X", COUNTS)])
+def test_a_graph_of_another_metric_is_not_silently_measured_as_euclidean(part, values, run):
+    adata = cells(uns={"neighbors": {"params": {"use_rep": part, "metric": "cosine"}}})
+    with pytest.raises(InputError, match='Pass metric="cosine"'):
+        measure(adata, "X_umap")
+    assert dict(measure(adata, "X_umap", metric="cosine")) == dict(measure(values, UMAP, metric="cosine"))
+    assert dict(measure(adata, "X_umap", use_rep=part)) == dict(measure(values, UMAP))
+    adata.write_h5ad("cells.h5ad")
+    run("cells.h5ad", "cells.h5ad:X_umap").assert_refused("--metric cosine")
+
+
 def test_a_key_in_two_places_is_ambiguous():
     adata = cells(layers={"X_pca": COUNTS * 2})
     with pytest.raises(InputError, match="Write layers/X_pca or obsm/X_pca"):

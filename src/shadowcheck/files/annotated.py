@@ -12,12 +12,12 @@ from scipy import sparse
 from shadowcheck.errors import InputError
 from shadowcheck.files.binary import checked_sparse, import_extra
 from shadowcheck.files.sources import FileSource, Sheet
-from shadowcheck.inputs import Table
+from shadowcheck.inputs import InputTable
 from shadowcheck.inputs.annotated import GROUPS, choose_part, part_table
 from shadowcheck.validation import check_size
 
 
-def read_h5ad(source: FileSource) -> Table | Sheet:
+def read_h5ad(source: FileSource) -> InputTable | Sheet:
     anndata_io = import_extra("anndata.io", "h5ad", source)
     import h5py
 
@@ -31,7 +31,7 @@ def read_h5ad(source: FileSource) -> Table | Sheet:
         return _read_part(copy, source, anndata_io.read_elem)
 
 
-def read_zarr(source: FileSource) -> Table | Sheet:
+def read_zarr(source: FileSource) -> InputTable | Sheet:
     anndata_io, zarr = (import_extra(module, "h5ad", source) for module in ("anndata.io", "zarr"))
     from numcodecs.registry import codec_registry
 
@@ -39,7 +39,7 @@ def read_zarr(source: FileSource) -> Table | Sheet:
     return _read_part(zarr.open_group(str(source.path), mode="r"), source, anndata_io.read_elem)
 
 
-def _read_part(root: Any, source: FileSource, read: Any) -> Table | Sheet:
+def _read_part(root: Any, source: FileSource, read: Any) -> InputTable | Sheet:
     with catch_warnings(action="ignore"):  # of older layouts, which are read correctly
         if source.purpose == "labels":
             obs = read(root["obs"])

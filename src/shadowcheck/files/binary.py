@@ -11,19 +11,19 @@ from scipy import sparse
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.files.sources import FileSource, Sheet
-from shadowcheck.inputs import Table
+from shadowcheck.inputs import InputTable
 from shadowcheck.validation import check_size
 
 
-def read_npy(source: FileSource) -> Table:
+def read_npy(source: FileSource) -> InputTable:
     if source.part:
         raise InputError(f"{source.path} holds one array, so it has no part {source.part!r}. Leave that out.")
     with source.path.open("rb") as file:
         _check_header(file, source)
-    return Table(str(source), np.asarray(npy.open_memmap(source.path, mode="r")))
+    return InputTable(str(source), np.asarray(npy.open_memmap(source.path, mode="r")))
 
 
-def read_npz(source: FileSource) -> Table:
+def read_npz(source: FileSource) -> InputTable:
     with ZipFile(source.path) as archive:
         parts = [name.removesuffix(".npy") for name in archive.namelist()]
         is_sparse = not source.part and {"format", "shape", "data"} <= set(parts)
@@ -32,8 +32,8 @@ def read_npz(source: FileSource) -> Table:
                 _check_header(file, source)
                 if not is_sparse:
                     file.seek(0)
-                    return Table(str(source), npy.read_array(file))
-    return Table(str(source), checked_sparse(sparse.load_npz(source.path), source))
+                    return InputTable(str(source), npy.read_array(file))
+    return InputTable(str(source), checked_sparse(sparse.load_npz(source.path), source))
 
 
 def _check_header(file: IO[bytes], source: FileSource) -> None:
@@ -57,7 +57,7 @@ def read_parquet(source: FileSource) -> Sheet:
     return Sheet(frame, has_index=bool(written.get("index_columns")))
 
 
-def read_matrix_market(source: FileSource) -> Table:
+def read_matrix_market(source: FileSource) -> InputTable:
     """The part T transposes, since 10x Genomics stores a column for each cell."""
     from scipy.io import mminfo, mmread
 
@@ -66,7 +66,7 @@ def read_matrix_market(source: FileSource) -> Table:
     rows, columns, entries, *_ = mminfo(source.path)
     check_size((columns, rows) if source.part else (rows, columns), str(source), entries)
     matrix = mmread(source.path, spmatrix=False)
-    return Table(str(source), matrix.T if source.part else matrix)
+    return InputTable(str(source), matrix.T if source.part else matrix)
 
 
 def _part(source: FileSource, parts: Collection[str]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.files.sources import FileSource, Sheet
-from shadowcheck.inputs import ColumnRules, Table
+from shadowcheck.inputs import ColumnRules, InputTable
 from shadowcheck.inputs.cells import role_of
 from shadowcheck.inputs.features import has_fractions, holds_measurements
 from shadowcheck.inputs.frames import find_columns, from_frame, split_ids
@@ -21,7 +21,7 @@ KEY_COLUMNS = 4
 TOTALS = ("total", "totals", "grand total")
 
 
-def to_table(sheet: Sheet, source: FileSource, key: Sequence[str]) -> Table:
+def to_table(sheet: Sheet, source: FileSource, key: Sequence[str]) -> InputTable:
     """`key` names columns that identify the rows together, if this file has them."""
     frame, rules = sheet.frame, replace(source.column_rules(), place=sheet.place, decimal=sheet.decimal)
     if not len(frame):
@@ -75,7 +75,7 @@ def _leading(sheet: Sheet) -> Any:
     return frame[names].astype(str)
 
 
-def _distances(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
+def _distances(frame: Any, rules: ColumnRules, source: FileSource) -> InputTable:
     """The columns are named after points, so only the first name can say what its column holds."""
     rows, width = frame.shape
     role = role_of(frame.columns[0])
@@ -86,7 +86,7 @@ def _distances(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
     return from_frame(frame, replace(rules, conventions=False))
 
 
-def _points(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
+def _points(frame: Any, rules: ColumnRules, source: FileSource) -> InputTable:
     table = from_frame(frame, rules)
     if len(frame) >= 4 and len(table.columns) > 1:
         kept = {str(frame.columns[j]) for j in find_columns(frame, [*rules.keep, *rules.only])}
@@ -94,7 +94,7 @@ def _points(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
     return table
 
 
-def _refuse_doubtful(table: Table, kept: set[str], source: FileSource) -> None:
+def _refuse_doubtful(table: InputTable, kept: set[str], source: FileSource) -> None:
     """Whole numbers may be an index or class labels under a name that says nothing."""
     likely = np.flatnonzero(_is_whole(table.values[:100])).tolist()
     whole = [j for j in likely if _is_whole(table.values[:, j])]
@@ -122,7 +122,7 @@ def _could_be_ids(values: Array, is_first: bool, among_fractions: bool, in_map: 
     return bool(counts_rows or leads or in_map) and len(np.unique(values)) == len(values)
 
 
-def _could_be_classes(table: Table, j: int, whole: list[int]) -> bool:
+def _could_be_classes(table: InputTable, j: int, whole: list[int]) -> bool:
     """A first or last column of a few values, which is unlike the other columns."""
     rows, columns = table.values.shape
     if j not in (0, columns - 1):
@@ -145,7 +145,7 @@ def _is_whole(values: Array) -> Any:
     return ((values % 1 == 0) & (np.abs(values) < 2.0**53)).all(axis=0)
 
 
-def _labels(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
+def _labels(frame: Any, rules: ColumnRules, source: FileSource) -> InputTable:
     roles, given_ids = [role_of(name) for name in frame.columns], find_columns(frame, rules.id_columns)
     named = find_columns(frame, rules.only) or [j for j, role in enumerate(roles) if role == "label"]
     rest = [j for j, role in enumerate(roles) if role is None and j not in given_ids] or [len(roles) - 1]
@@ -166,4 +166,4 @@ def _labels(frame: Any, rules: ColumnRules, source: FileSource) -> Table:
             "Label or drop that row."
         )
     ids, left_out = split_ids(frame, chosen, rules)
-    return Table(rules.name, labels, ids, [name], left_out)
+    return InputTable(rules.name, labels, ids, [name], left_out)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.files.sources import FileSource, Flags, Purpose, Sheet, split_file
-from shadowcheck.inputs import Table
+from shadowcheck.inputs import InputTable
 
 # A reader is imported when it is needed, so that arrays load no pandas.
 READERS = {
@@ -26,9 +26,9 @@ TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
 class Loaded:
     """The arguments for `compare`. Their rows are not lined up yet."""
 
-    data: Table
-    embeddings: dict[str, Table]
-    labels: Table | None
+    data: InputTable
+    embeddings: dict[str, InputTable]
+    labels: InputTable | None
 
 
 def load(
@@ -82,14 +82,14 @@ def _source(text: str, flags: Flags, purpose: Purpose, data: Path | None = None)
     return FileSource(path, part, Flags(**own), purpose)
 
 
-def _parse(source: FileSource, sheets: dict[Path, Sheet]) -> Sheet | Table:
+def _parse(source: FileSource, sheets: dict[Path, Sheet]) -> Sheet | InputTable:
     """A file of columns is parsed once, however many of its parts are wanted."""
     if (path := source.path.resolve()) in sheets:
         return sheets[path]
     module, _, name = READERS.get(source.path.suffix.lower(), "text.read_text").partition(".")
     reader = getattr(import_module(f"shadowcheck.files.{module}"), name)
     try:
-        content: Sheet | Table = reader(source)
+        content: Sheet | InputTable = reader(source)
     except (InputError, MemoryError):
         raise
     except UnicodeDecodeError:
@@ -107,7 +107,7 @@ def _parse(source: FileSource, sheets: dict[Path, Sheet]) -> Sheet | Table:
     return content
 
 
-def _shared_key(parsed: list[Sheet | Table]) -> list[str]:
+def _shared_key(parsed: list[Sheet | InputTable]) -> list[str]:
     data, *others = parsed
     sheets = [other for other in others if isinstance(other, Sheet) and other is not data]
     if not (isinstance(data, Sheet) and sheets):
@@ -117,8 +117,8 @@ def _shared_key(parsed: list[Sheet | Table]) -> list[str]:
     return next(filter(None, (shared_key(data, other) for other in sheets)), [])
 
 
-def _table(content: Sheet | Table, source: FileSource, key: list[str]) -> Table:
-    if isinstance(content, Table):
+def _table(content: Sheet | InputTable, source: FileSource, key: list[str]) -> InputTable:
+    if isinstance(content, InputTable):
         return content
     from shadowcheck.files.columns import to_table
 
@@ -135,7 +135,7 @@ def _short_names(sources: Sequence[FileSource]) -> list[str]:
     raise InputError(f"An embedding is given twice among {', '.join(names)}. Give each once.")
 
 
-def _check_used(flags: Flags, tables: list[Table]) -> None:
+def _check_used(flags: Flags, tables: list[InputTable]) -> None:
     """A misspelt --drop would leave the column among the features."""
     names = []
     for file in (table.describe() for table in tables):

@@ -16,7 +16,7 @@ from shadowcheck.errors import InputError, check_name
 from shadowcheck.files.binary import read_matrix_market
 from shadowcheck.files.header import Head, Row, find_header
 from shadowcheck.files.sources import FileSource, Sheet
-from shadowcheck.inputs import Table
+from shadowcheck.inputs import InputTable
 from shadowcheck.inputs.cells import role_of, to_number
 from shadowcheck.validation import check_size
 
@@ -31,7 +31,7 @@ QUOTED = re.compile(r'(?<![^,;|\t \n])"(?:[^"]++|"")*+(?:"|\Z)')
 Rows = Iterator[tuple[int, Row]]
 
 
-def read_text(source: FileSource) -> Sheet | Table:
+def read_text(source: FileSource) -> Sheet | InputTable:
     top = _first_lines(source)
     if top and top[0].startswith("%%MatrixMarket"):
         return read_matrix_market(source)

@@ -20,7 +20,7 @@ WIDESPREAD = 0.01  # the extent from which faults of single rows count against a
 SAME_SEPARATION = 0.1
 SAME_RATIO = 1.5
 
-Verdict = tuple[Trust, str]
+TrustAndReason = tuple[Trust, str]
 
 
 def answer(view: Map, findings: Sequence[Finding], checks: Sequence[Check]) -> tuple[Answer, ...]:
@@ -34,13 +34,13 @@ class _Reader:
     def __init__(self, view: Map, findings: Sequence[Finding], checks: Sequence[Check]) -> None:
         self.view, self.checks = view, {check.code: check for check in checks}
         self.found = {finding.code: finding for finding in findings if finding.about == "map"}
-        self.void: Verdict | None = None
+        self.void: TrustAndReason | None = None
         if view.y.is_point:
             self.void = "no", "The map is a single point."
         elif "no_better_than_chance" in self.found and not view.is_linear:
             self.void = "no", "The map is no better than one with its rows shuffled."
 
-    def _objection(self, *codes: str, extent: float = 0) -> Verdict | None:
+    def _objection(self, *codes: str, extent: float = 0) -> TrustAndReason | None:
         """The first of these findings that was made, or else the reason why the first code does not apply."""
         for code in codes:
             if code in self.found and self.found[code].extent >= extent:
@@ -49,7 +49,7 @@ class _Reader:
             return "cannot tell", f"{check.reason[0].upper()}{check.reason[1:]}."
         return None
 
-    def neighbours(self) -> Verdict:
+    def neighbours(self) -> TrustAndReason:
         if verdict := self._objection("misplaced", "folded", extent=WIDESPREAD):
             return verdict
         share = float(np.mean(self.view.placement.intrusion <= NEAR))
@@ -60,7 +60,7 @@ class _Reader:
             return "cannot tell", self.checks["concentrated"].reason
         return "yes" if share >= MOST_ROWS else "cannot tell", reason
 
-    def gaps(self) -> Verdict:
+    def gaps(self) -> TrustAndReason:
         if verdict := self._objection("torn", "hole_invented"):
             return verdict
         seams = self.view.seams
@@ -74,7 +74,7 @@ class _Reader:
             return "yes", f"All {seams.count} islands are apart in X too: hardly a neighbour link joins two."
         return "yes", f"All {seams.count} islands are apart in X too: no gap is crossed by over {crossed}."
 
-    def overlaps(self) -> Verdict:
+    def overlaps(self) -> TrustAndReason:
         if verdict := self._objection("folded", "merged"):
             return verdict
         if self.checks["merged"].status != "clear":
@@ -91,7 +91,7 @@ class _Reader:
             f"and {before[worst]:.0%} in X."
         )
 
-    def distances(self) -> Verdict:
+    def distances(self) -> TrustAndReason:
         if verdict := self._objection("misleading_distance"):
             return verdict
         data, drawn = self.view.profiles
@@ -101,7 +101,7 @@ class _Reader:
         scales = (drawn.floored(drawn.distance) / data.floored(data.distance))[pairs][known]
         return _proportional(scales, "distances between groups")
 
-    def sizes(self) -> Verdict:
+    def sizes(self) -> TrustAndReason:
         if verdict := self._objection("misleading_size"):
             return verdict
         data, drawn = self.view.profiles
@@ -109,7 +109,7 @@ class _Reader:
             return "cannot tell", "Every group is a single point, in X or in the map."
         return _proportional(drawn.floored(drawn.spread) / data.floored(data.spread), "widths of groups")
 
-    def outliers(self) -> Verdict:
+    def outliers(self) -> TrustAndReason:
         if verdict := self._objection("hidden_outliers", "dominated", "misplaced"):
             return verdict
         sites = self.view.data.fine
@@ -121,7 +121,7 @@ class _Reader:
         return "yes", f"No row stands far apart in only one of X and the map{where}."
 
 
-def _proportional(scales: Array, what: str) -> Verdict:
+def _proportional(scales: Array, what: str) -> TrustAndReason:
     if len(scales) < 2:
         return "cannot tell", f"The {what} are too slight to compare."
     factor = scales.max() / scales.min()

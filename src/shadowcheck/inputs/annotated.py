@@ -9,7 +9,7 @@ import pandas as pd
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.inputs.frames import find_columns, from_frame
-from shadowcheck.inputs.table import ColumnRules, Table
+from shadowcheck.inputs.table import ColumnRules, InputTable
 from shadowcheck.validation import check_size
 
 GROUPS = ("layers", "obsm", "obsp")
@@ -24,7 +24,7 @@ class Part(NamedTuple):
     metric: str | None = None
 
 
-def from_anndata(adata: Any, key: str | None, name: str) -> Table:
+def from_anndata(adata: Any, key: str | None, name: str) -> InputTable:
     """The part named `key`, or without one the data that scanpy built its neighbour graph on."""
     paths = [f"{group}/{part}" for group in GROUPS for part in getattr(adata, group) if part is not None]
     paths += ["raw/X"] if adata.raw is not None else []
@@ -73,13 +73,13 @@ def _path_of(key: str | None, paths: Collection[str], name: str) -> str:
     return matches[0]
 
 
-def part_table(values: Any, part: Part, cells: pd.Index, genes: pd.Index, rules: ColumnRules) -> Table:
+def part_table(values: Any, part: Part, cells: pd.Index, genes: pd.Index, rules: ColumnRules) -> InputTable:
     path, n_pcs, metric = part
     if isinstance(values, pd.DataFrame):
         table = from_frame(values.set_axis(cells), rules)
     else:
         columns = [] if path.startswith(("obsm/", "obsp/")) else [str(gene) for gene in genes]
-        table = Table(rules.name, values, cells, columns)
+        table = InputTable(rules.name, values, cells, columns)
     if n_pcs is not None and n_pcs < table.values.shape[1]:
         table = replace(table, values=table.values[:, :n_pcs], columns=table.columns[:n_pcs])
         path = f"{path}[:, :{n_pcs}]"
@@ -88,7 +88,7 @@ def part_table(values: Any, part: Part, cells: pd.Index, genes: pd.Index, rules:
     return replace(table, use_rep=path, recorded_metric=metric)
 
 
-def _without(table: Table, dropped: list[int]) -> Table:
+def _without(table: InputTable, dropped: list[int]) -> InputTable:
     names = np.array(table.columns, dtype=object)
     kept = np.delete(np.arange(len(names)), dropped)
     left_out = pd.DataFrame(columns=names[dropped])

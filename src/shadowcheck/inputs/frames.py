@@ -9,7 +9,7 @@ from shadowcheck.errors import InputError
 from shadowcheck.inputs.cells import role_of
 from shadowcheck.inputs.features import as_features, has_fractions, holds_measurements, is_numeric
 from shadowcheck.inputs.rows import is_bare
-from shadowcheck.inputs.table import ColumnRules, Table
+from shadowcheck.inputs.table import ColumnRules, InputTable
 
 
 def find_columns(frame: pd.DataFrame, wanted: Iterable[str]) -> list[int]:
@@ -21,7 +21,7 @@ def find_columns(frame: pd.DataFrame, wanted: Iterable[str]) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def from_frame(frame: pd.DataFrame, rules: ColumnRules) -> Table:
+def from_frame(frame: pd.DataFrame, rules: ColumnRules) -> InputTable:
     """Types and values decide. A name settles only whether whole numbers are a feature."""
     barred = set(find_columns(frame, [*rules.drop, *rules.id_columns]))
     chosen = set(find_columns(frame, rules.keep)) - barred | set(find_columns(frame, rules.only))
@@ -37,7 +37,7 @@ def from_frame(frame: pd.DataFrame, rules: ColumnRules) -> Table:
     used = frame if len(features) == frame.shape[1] else frame.iloc[:, features]
     values, columns = as_features(used, rules)
     ids, left_out = split_ids(frame, features, rules)
-    return Table(rules.name, values, ids, columns, left_out)
+    return InputTable(rules.name, values, ids, columns, left_out)
 
 
 def _is_feature(frame: pd.DataFrame, j: int, dtype: Any, rules: ColumnRules) -> bool:

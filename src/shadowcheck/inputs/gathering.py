@@ -9,7 +9,7 @@ import numpy as np
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.inputs.rows import check_same_order, is_bare, is_numbering, match_rows
-from shadowcheck.inputs.table import ColumnRules, Table
+from shadowcheck.inputs.table import ColumnRules, InputTable
 from shadowcheck.validation import Array
 
 
@@ -17,9 +17,9 @@ from shadowcheck.validation import Array
 class Inputs:
     """Tables in the order of the data's rows. `ids` is None unless some table does more than count them."""
 
-    data: Table
-    embeddings: dict[str, Table]
-    labels: Table | None
+    data: InputTable
+    embeddings: dict[str, InputTable]
+    labels: InputTable | None
     ids: Array | None
 
 
@@ -71,8 +71,8 @@ def _as_pandas(values: Any) -> Any:
     return values
 
 
-def _as_table(values: Any, rules: ColumnRules, part: str | None = None) -> Table:
-    if isinstance(values, Table):
+def _as_table(values: Any, rules: ColumnRules, part: str | None = None) -> InputTable:
+    if isinstance(values, InputTable):
         return values
     if _is_anndata(values):
         from shadowcheck.inputs.annotated import from_anndata
@@ -82,16 +82,16 @@ def _as_table(values: Any, rules: ColumnRules, part: str | None = None) -> Table
         from shadowcheck.inputs.frames import from_frame
 
         return from_frame(values.to_frame() if values.ndim == 1 else values, rules)
-    return Table(rules.name, values)
+    return InputTable(rules.name, values)
 
 
-def _embedding(X: Any, Y: Any, title: str, drop: list[str]) -> Table:
+def _embedding(X: Any, Y: Any, title: str, drop: list[str]) -> InputTable:
     if isinstance(Y, str) and _is_anndata(X):
         return _as_table(X, ColumnRules(title), Y)
     return _as_table(_as_pandas(Y), ColumnRules(title, drop=drop))
 
 
-def _labels(X: Any, labels: Any) -> Table:
+def _labels(X: Any, labels: Any) -> InputTable:
     if isinstance(labels, str):
         from shadowcheck.inputs.frames import find_columns
 
@@ -100,17 +100,17 @@ def _labels(X: Any, labels: Any) -> Table:
             raise InputError(f"labels={labels!r} names a column, but X has none. Pass a label for each row.")
         if not (found := find_columns(frame, [labels])):
             check_name("column of labels", labels, [str(name) for name in frame.columns[:100]])
-        return Table("labels", frame.iloc[:, found].to_numpy(), columns=[labels])
+        return InputTable("labels", frame.iloc[:, found].to_numpy(), columns=[labels])
     if _is_pandas(labels := _as_pandas(labels)):
-        return Table("labels", labels.to_numpy(), labels.index)
-    return labels if isinstance(labels, Table) else Table("labels", labels)
+        return InputTable("labels", labels.to_numpy(), labels.index)
+    return labels if isinstance(labels, InputTable) else InputTable("labels", labels)
 
 
-def _as_distances(table: Table) -> Table:
+def _as_distances(table: InputTable) -> InputTable:
     """One column is a condensed matrix. Labelled columns are put in the order of the rows."""
     shape, names = getattr(table.values, "shape", ()), list(table.columns)
     if shape[1:] == (1,):
-        return Table(table.name, np.ravel(table.values))
+        return InputTable(table.name, np.ravel(table.values))
     if shape != (len(names), len(names)):
         return table
     import pandas as pd
@@ -122,7 +122,7 @@ def _as_distances(table: Table) -> Table:
     return replace(table, ids=pd.Index(names)) if table.ids is None or is_numbering(table.ids) else table
 
 
-def _in_order_of(data: Table, table: Table, align: str | None, spare_rows: bool) -> Table:
+def _in_order_of(data: InputTable, table: InputTable, align: str | None, spare_rows: bool) -> InputTable:
     order = match_rows(data, table, align, spare_rows=spare_rows)
     if order is None:
         if align is None:
@@ -132,5 +132,5 @@ def _in_order_of(data: Table, table: Table, align: str | None, spare_rows: bool)
     return replace(table, values=table.values if in_order else table.values[order], matched_by="id")
 
 
-def _has_ids(table: Table) -> bool:
+def _has_ids(table: InputTable) -> bool:
     return table.ids is not None and not is_bare(table.ids)

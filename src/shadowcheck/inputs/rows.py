@@ -10,7 +10,7 @@ import numpy as np
 
 from shadowcheck.errors import InputError
 from shadowcheck.inputs.cells import role_of
-from shadowcheck.inputs.table import Table
+from shadowcheck.inputs.table import InputTable
 from shadowcheck.validation import Array, check_same_rows
 
 if TYPE_CHECKING:  # arrays pass through here too, and must not load pandas
@@ -20,7 +20,9 @@ BY_POSITION = 'align="position" (--align position) if the rows are in the same o
 NEARLY_ALL = 0.95  # a training split keeps fewer of the row numbers than this
 
 
-def match_rows(data: Table, other: Table, align: str | None, *, spare_rows: bool = False) -> Array | None:
+def match_rows(
+    data: InputTable, other: InputTable, align: str | None, *, spare_rows: bool = False
+) -> Array | None:
     """For each row of `data`, the row of `other` with its id; None where rows match by position.
 
     With `spare_rows`, as for labels, `other` may cover more rows, or have no ids when the rest do.
@@ -53,7 +55,7 @@ def match_rows(data: Table, other: Table, align: str | None, *, spare_rows: bool
     return _join(ours, theirs, (data.name, other.name), spare_rows)
 
 
-def check_same_order(data: Table, other: Table) -> None:
+def check_same_order(data: InputTable, other: InputTable) -> None:
     """Rows are about to be matched by position. A column that both tables have may show that to be wrong."""
     if data.left_out is None or other.left_out is None:
         return

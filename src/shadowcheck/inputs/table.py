@@ -10,7 +10,7 @@ from shadowcheck.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class InputTable:
     """Values with the names of their rows and columns. The values are not validated yet.
 
     `ids` is a pandas Index, and `left_out` a DataFrame of the columns that are neither values nor ids.

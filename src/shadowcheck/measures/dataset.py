@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.errors import InputError
-from shadowcheck.inputs import Table, line_up
+from shadowcheck.inputs import InputTable, line_up
 from shadowcheck.measures.spaces import Space, as_space
 from shadowcheck.validation import Array, as_classes, as_list, check_same_rows
 
@@ -86,7 +86,7 @@ def _by_name(embeddings: Any) -> Mapping[str, Any]:
     return embeddings
 
 
-def _data_space(data: Table, metric: str) -> Space:
+def _data_space(data: InputTable, metric: str) -> Space:
     data.check_metric(metric)
     try:
         return as_space(data.values, metric)
