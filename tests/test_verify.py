@@ -273,6 +273,14 @@ class TestSnapshots:
         assert message in err
 
 
+def test_a_claims_text_makes_no_mention_or_link_in_markdown():
+    claim = matches("recall", "Recall@10, as in a.md:4, #12, :100: and https://x.org", "0.9", 0.5)
+    text = markdown([Study("own", ARTICLE, [Section("Scores", "", [claim])])])
+    assert [live for live in ("@10", "#12", ":100:", "https://") if live in text] == []
+    assert "a.md:4," in text
+    assert claim.statement in text.replace("<!-- -->", "")
+
+
 INTERRUPTED_AT_START = """
 import os, signal, sys, time
 if "LokyProcess-1" in sys.orig_argv:

@@ -1,12 +1,7 @@
 """A short summary of an audit and its gate, for a pull request or a CI job's page."""
 
-import re
-
 from shadowcheck.report import audit_words, gate_words
 from shadowcheck.report.page import markdown_text, render
-
-# GitHub and GitLab make mentions, references, links and emoji of these even when they are escaped.
-_LIVE = re.compile(r"[@#!](?=\w)|:(?=[\w/+-])|(?<=www)(?=\.)", re.IGNORECASE)
 
 
 def gate_markdown(document: audit_words.Entry) -> str:
@@ -14,4 +9,4 @@ def gate_markdown(document: audit_words.Entry) -> str:
 
 
 def _text(text: str) -> str:
-    return _LIVE.sub(r"\g<0><!-- -->", markdown_text(gate_words.one_line(text)))
+    return markdown_text(gate_words.one_line(text))

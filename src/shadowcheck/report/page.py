@@ -9,6 +9,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
+# GitHub and GitLab make mentions, references, links and emoji of these even when they are escaped.
+# The colon before a line's number is harmless.
+_LIVE = re.compile(r"[@#!](?=\w)|:(?!\d+(?:[,;) ]|$))(?=[\w/+-])|(?<=www)(?=\.)", re.IGNORECASE)
+
 
 def render(template: str, **context: Any) -> str:
     """Fill a file of `report/templates`. In an .html template every value is escaped."""
@@ -32,7 +36,8 @@ def plot_text(text: object) -> str:
 
 def markdown_text(text: object) -> str:
     """Text for one line of Markdown, such as a table cell. Templates know it as the filter `md`."""
-    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(str(text).splitlines()))
+    escaped = re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(str(text).splitlines()))
+    return _LIVE.sub(r"\g<0><!-- -->", escaped)
 
 
 def versions() -> dict[str, str]:
