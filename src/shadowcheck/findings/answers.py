@@ -67,12 +67,12 @@ class _Reader:
         if seams.count < 2:
             return "cannot tell", "The map has no separate islands."
         worst = seams.ratio.max(initial=0)
-        crossed = f"{worst:.0%} as many of X's neighbour links as the middle of an island is"
+        links = f"{worst:.0%} as many neighbours as a cut through an island would"
         if worst > REAL_GAP:
-            return "cannot tell", f"One gap is crossed by {crossed}: X thins out there, but does not part."
+            return "cannot tell", f"X thins out at one gap, but goes on: the gap parts {links}."
         if worst == 0:
             return "yes", f"All {seams.count} islands are apart in X too: hardly a neighbour link joins two."
-        return "yes", f"All {seams.count} islands are apart in X too: no gap is crossed by over {crossed}."
+        return "yes", f"All {seams.count} islands are apart in X too: a gap parts at most {links}."
 
     def overlaps(self) -> TrustAndReason:
         if verdict := self._objection("folded", "merged"):

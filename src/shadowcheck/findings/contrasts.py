@@ -156,7 +156,7 @@ def _spoken(groups: Groups, case: Array) -> list[str]:
 
 
 def _more(cases: Array, noun: str) -> str:
-    return f" The like holds for {counted(len(cases) - 1, f'more {noun}')}." if len(cases) > 1 else ""
+    return f" The same goes for {counted(len(cases) - 1, f'more {noun}')}." if len(cases) > 1 else ""
 
 
 def _finding(
