@@ -69,11 +69,12 @@ def random_rotation(dimension: int, *, rng: int | np.random.Generator = 0) -> Ar
     >>> float(np.linalg.det(random_rotation(5)).round(9))
     1.0
     """
-    from scipy.stats import special_ortho_group
-
-    if check_integer(dimension, "dimension", 1, MAX_DIMENSION) == 1:
-        return np.eye(1)
-    return special_ortho_group.rvs(dimension, random_state=np.random.default_rng(rng))
+    check_integer(dimension, "dimension", 1, MAX_DIMENSION)
+    # Not SciPy's special_ortho_group, which draws other rotations from one seed in other releases.
+    rotation, triangle = np.linalg.qr(np.random.default_rng(rng).normal(size=(dimension, dimension)))
+    rotation *= np.sign(triangle.diagonal())  # QR's own choice of signs is not uniform
+    rotation[0] *= np.sign(np.linalg.det(rotation))
+    return rotation
 
 
 def _axes(plane: str | tuple[int, int], dimension: int) -> list[int]:
