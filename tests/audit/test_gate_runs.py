@@ -197,6 +197,12 @@ def test_a_borderline_finding_is_not_new(audits, accepted):
     assert "misplaced" not in broken(judge(audits["misaligned"], accepted))
 
 
+def test_a_rule_that_could_not_fail_is_not_counted_as_held(audits, accepted):
+    assert "misplaced" in [verdict.subject for verdict in judge(audits["misaligned"], accepted)]
+    check_of(accepted[0], "misplaced")["suspect"] = 1
+    assert "misplaced" not in [verdict.subject for verdict in judge(audits["misaligned"], accepted)]
+
+
 def test_a_finding_about_the_layout_has_room_only_if_seeds_differ(audits, accepted):
     torn = with_finding(audits["seed0"], "torn", 0.05)
     assert broken(judge(torn, accepted)) == set()

@@ -12,7 +12,7 @@ from scipy.special import ndtri, stdtrit
 
 from shadowcheck.auditing import Audit
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.findings import Check
+from shadowcheck.findings import CODES, Check
 from shadowcheck.gate.rules import ROUNDING, check_subject, score
 from shadowcheck.gate.runs import Reading, Run, group_recall, read_runs, recall_readings
 from shadowcheck.gate.verdicts import Verdict
@@ -111,6 +111,11 @@ class Judged:
         return self.change.loss <= self.allowance + ROUNDING
 
     @property
+    def can_fail(self) -> bool:
+        """An extent that the accepted runs leave free up to every row is not judged."""
+        return self.change.subject not in CODES or self.change.before + self.allowance < 1
+
+    @property
     def excess(self) -> float:
         return self.change.loss / (self.allowance + ROUNDING)
 
@@ -122,7 +127,7 @@ class Judged:
         if change.group is not None:
             name = f"neighbor_recall in {change.group!r}, the worst group,"
         elif name not in MEASURES:
-            name, form, limit = f"extent of {name}", ".2%", min(limit, 1)
+            name, form = f"extent of {name}", ".2%"
         rule = f"{name} at {'most' if change.sign > 0 else 'least'} {limit:{form}}, going by {runs} runs"
         if runs == 1:
             rule = f"{name} at most {self.allowance:g} worse than the baseline"

@@ -49,7 +49,7 @@ class Gate:
             judged.append(max(groups, key=lambda each: each.excess))
         verdicts = [rule.judge(audit) for rule in self.requirements]
         verdicts += [forbid(audit, code) for code in self.forbidden]
-        verdicts += [each.verdict(audit) for each in judged]
+        verdicts += [each.verdict(audit) for each in judged if each.can_fail]
         if not (failures := [verdict for verdict in verdicts if not verdict.passed]):
             return verdicts
         causes = Diagnosis(audit, failures, runs, judged).causes()
