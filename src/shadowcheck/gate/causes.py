@@ -8,7 +8,7 @@ import numpy as np
 from shadowcheck.auditing import Audit
 from shadowcheck.findings import Finding
 from shadowcheck.gate.baseline import CROWDED, DEFAULT_TOLERANCE, ENOUGH_RUNS, GROUP_RECALL, Judged, growth
-from shadowcheck.gate.runs import Run, Search, group_recall
+from shadowcheck.gate.runs import Run, StoredCheck, group_recall
 from shadowcheck.gate.shifts import shifted_block
 from shadowcheck.gate.verdicts import Cause, Verdict
 from shadowcheck.validation import Array
@@ -64,7 +64,7 @@ class Diagnosis:
             ranked = [*crowding, *(general if any(general) else [self._other_scores()]), self._few_runs()]
         return tuple(dict.fromkeys(filter(None, [*ranked, *worse.values()])))
 
-    def _searches(self, code: str) -> list[Search]:
+    def _searches(self, code: str) -> list[StoredCheck]:
         return [run.searches[code] for run in self.runs if code in run.searches]
 
     def _extents(self, code: str) -> list[float]:

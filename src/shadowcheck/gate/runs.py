@@ -37,7 +37,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Search:
+class StoredCheck:
     """What an accepted run's search for one finding came to. `rows` are ids, or else positions."""
 
     extent: Reading
@@ -58,7 +58,7 @@ class Run:
     k: int
     metric: str
     scores: Mapping[str, Reading]
-    searches: Mapping[str, Search]
+    searches: Mapping[str, StoredCheck]
     labelled: bool
     recalls: Mapping[str, Reading]
     separations: Mapping[tuple[str, str], float]
@@ -121,11 +121,11 @@ def _run(source: str, document: Any, entry: Any) -> Run:
     return Run(source, n, document["k"], document["metric"], scores, searches, labelled, recalls, separations)
 
 
-def _search(check: Any, finding: Any) -> Search:
+def _search(check: Any, finding: Any) -> StoredCheck:
     suspect = _finite(check.get("suspect", 0))
     if finding is None:
-        return Search(Reading(0.0), suspect, frozenset(), frozenset())
-    return Search(
+        return StoredCheck(Reading(0.0), suspect, frozenset(), frozenset())
+    return StoredCheck(
         Reading.of_extent(finding["extent"], finding["sample"]),
         suspect,
         frozenset(map(frozenset, finding.get("groups", ()))),
