@@ -67,7 +67,8 @@ def test_dragging_moves_the_camera_and_the_next_frame_leaves_it_there(page):
     before, plot = eye(), page.locator(".film .plot").first
     plot.hover(position={"x": 200, "y": 200})
     page.mouse.down()
-    plot.hover(position={"x": 320, "y": 230})
+    box = plot.bounding_box()
+    page.mouse.move(box["x"] + 320, box["y"] + 230, steps=6)  # as a hand does; one lone event can be lost
     page.mouse.up()
     page.wait_for_timeout(400)
     dragged = eye()

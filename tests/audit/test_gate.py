@@ -171,8 +171,8 @@ def test_two_baselines_of_the_first_release_open_whole(run, shadow):
     result = run(*shadow, "--baseline", STORED, *edited(), "--tolerance", 1e-9, "--json")
     subjects = {verdict["subject"] for verdict in result.document["gate"]}
     assert result.status == 0
-    assert subjects > {*json.loads(STORED.read_text())["better"], "collapsed"}
-    assert not subjects & {"no_better_than_chance", "repeated_rows"}
+    # Its other checks did not apply, have changed their meaning, or already took in every row.
+    assert subjects == {*json.loads(STORED.read_text())["better"], "zero_variance"}
 
 
 def test_an_embedding_that_only_the_baseline_has_is_refused(run, sheet):
