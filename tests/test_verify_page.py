@@ -64,11 +64,13 @@ def test_dragging_moves_the_camera_and_the_next_frame_leaves_it_there(page):
     def eye():
         return np.array(list(page.evaluate(f"{SCENE}.getCamera().eye").values()))
 
+    # After each redraw plotly glides the camera upright for half a second, and meanwhile ignores the mouse.
+    page.get_by_label("Frame").fill("1")
+    page.wait_for_function(f"{SCENE}.camera.view.lastT() < performance.now()")
     before, plot = eye(), page.locator(".film .plot").first
     plot.hover(position={"x": 200, "y": 200})
     page.mouse.down()
-    box = plot.bounding_box()
-    page.mouse.move(box["x"] + 320, box["y"] + 230, steps=6)  # as a hand does; one lone event can be lost
+    plot.hover(position={"x": 320, "y": 230})
     page.mouse.up()
     page.wait_for_timeout(400)
     dragged = eye()
