@@ -13,6 +13,8 @@ FLAGS = [
     "--disable-sync",
     "--enable-unsafe-swiftshader",  # WebGL without a graphics card
 ]
+# After each redraw plotly glides a 3-D camera upright for half a second, and meanwhile ignores a drag.
+CAMERA_AT_REST = "plot => plot._fullLayout.scene._scene.camera.view.lastT() < performance.now()"
 DESKTOP = {"viewport": {"width": 1200, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
 

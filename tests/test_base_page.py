@@ -3,7 +3,7 @@
 import pytest
 
 from shadowcheck.report.page import _TEMPLATES
-from tests.browser import open_page, swipe
+from tests.browser import CAMERA_AT_REST, open_page, swipe
 
 PAGE = """{% extends "base.html" %}{% block body %}
 <a href="#end">first</a>
@@ -75,6 +75,7 @@ class TestPhone:
 
     def test_a_sideways_swipe_turns_a_solid(self, page):
         plot = page.locator(".plot").last
+        page.wait_for_function(CAMERA_AT_REST, arg=plot.element_handle())
         before = plot.evaluate(EYE)
         swipe(page, plot, right=120)
         assert abs(plot.evaluate(EYE) - before) > 0.1

@@ -8,7 +8,7 @@ from shadowcheck.claims import Figure, Section, Study, corrects
 from shadowcheck.report.verify_reports import html
 from shadowcheck.studies import tesseract
 from shadowcheck.studies.figures import image
-from tests.browser import DESKTOP, PHONE, open_page
+from tests.browser import CAMERA_AT_REST, DESKTOP, PHONE, open_page
 
 SCENE = "document.querySelector('.film .plot')._fullLayout.scene._scene"
 
@@ -64,10 +64,10 @@ def test_dragging_moves_the_camera_and_the_next_frame_leaves_it_there(page):
     def eye():
         return np.array(list(page.evaluate(f"{SCENE}.getCamera().eye").values()))
 
-    # After each redraw plotly glides the camera upright for half a second, and meanwhile ignores the mouse.
+    plot = page.locator(".film .plot").first
     page.get_by_label("Frame").fill("1")
-    page.wait_for_function(f"{SCENE}.camera.view.lastT() < performance.now()")
-    before, plot = eye(), page.locator(".film .plot").first
+    page.wait_for_function(CAMERA_AT_REST, arg=plot.element_handle())
+    before = eye()
     plot.hover(position={"x": 200, "y": 200})
     page.mouse.down()
     plot.hover(position={"x": 320, "y": 230})
