@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.measures import rounding
 from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.metrics import METRICS, distance_fault, geometry_of, precomputed
+from shadowcheck.measures.rounding import Rounding, of_coordinates, of_distances, precision_of, typical_gap
 from shadowcheck.measures.sources import Coordinates, Precomputed, Source
 from shadowcheck.measures.storage import as_floats, chunks, row_hashes, row_norms, unordered_hashes
 from shadowcheck.validation import Array, as_matrix
@@ -87,16 +87,16 @@ class Space:
         return row_norms(points, 2, lambda values, rows: values - mean)
 
     @lazy
-    def rounding(self) -> rounding.Rounding:
+    def rounding(self) -> Rounding:
         source, rows, among = self.source, self._landmarks, self._landmark_distances
         stored = source.stored(rows, rows) if isinstance(source, Precomputed) else self.data[rows]
-        precision = rounding.precision_of(stored)
+        precision = precision_of(stored)
         if isinstance(source, Coordinates) and self.order is not None:
-            gap = rounding.typical_gap(among, precision, source.points[rows])
-            return rounding.of_coordinates(source.points, precision, gap, self.order, self.magnifier)
-        gap = rounding.typical_gap(among, precision)
+            gap = typical_gap(among, precision, source.points[rows])
+            return of_coordinates(source.points, precision, gap, self.order, self.magnifier)
+        gap = typical_gap(among, precision)
         terms = source.points.shape[1] if isinstance(source, Coordinates) else 1
-        return rounding.of_distances(float(np.median(among)), precision, gap, self.n, terms)
+        return of_distances(float(np.median(among)), precision, gap, self.n, terms)
 
     @lazy
     def _landmarks(self) -> Array:
