@@ -11,6 +11,7 @@ import multiprocessing
 import os
 import random
 import shutil
+import signal
 import sys
 import tempfile
 from collections import Counter
@@ -116,8 +117,8 @@ class Selection:
         items[:] = [by_name[test] for test in self.tests]
 
 
-def killed(mutant, seconds, reached):
-    """Whether a test that reaches the mutant's line fails, crashes or takes five times as long."""
+def outcome(mutant, seconds, reached):
+    """Run the tests that reach the mutant's line, fastest first, until one fails."""
     tests = [test for test in reached.get(mutant.path, {}).get(mutant.line, []) if test]
     # Coverage sees neither compiled lines nor what a default or an import leads to.
     tests = sorted(tests or seconds, key=seconds.get)
@@ -129,7 +130,7 @@ def killed(mutant, seconds, reached):
     process.kill()
     process.join()
     mutant.path.write_text(original)
-    return process.exitcode != 0
+    return {0: "survived", -signal.SIGKILL: "timed out"}.get(process.exitcode, "killed")
 
 
 def in_child(function, *arguments):
@@ -159,14 +160,13 @@ def main():
             mutants = list(mutants_of(package))
             chosen = random.Random(options.seed).sample(mutants, options.sample or len(mutants))
             seconds, reached = in_child(record, package)
-            survivors = 0
+            counts = Counter()
             for number, mutant in enumerate(chosen, 1):
-                if not killed(mutant, seconds, reached):
-                    survivors += 1
-                    print(f"{number}. survived: {mutant}", flush=True)
-            print(
-                f"{package}: {len(chosen) - survivors} of {len(chosen)} killed, from {len(mutants)} mutants"
-            )
+                result = outcome(mutant, seconds, reached)
+                counts[result] += 1
+                if result != "killed":
+                    print(f"{number}. {result}: {mutant}", flush=True)
+            print(f"{package}: {dict(counts)} in {len(chosen)} of {len(mutants)} mutants", flush=True)
 
 
 if __name__ == "__main__":

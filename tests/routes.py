@@ -8,9 +8,9 @@ from shadowcheck.measures import (
     bins,
     blocks,
     euclidean,
-    inversions,
+    order_sorted,
     parallel,
-    screens,
+    products,
     sizes,
     storage,
     sweep,
@@ -32,10 +32,10 @@ def as_if_large(block_rows=3, n=30, binned=False, narrow=2):
         patch.setattr(blocks, "TREE_SHARE", 1)
         patch.setattr(euclidean, "NARROW", narrow)
         patch.setattr(euclidean, "FEW_TERMS", 0)
-        patch.setattr(screens, "SLAB", 4)
-        patch.setattr(screens, "TILE", block_rows)
+        patch.setattr(products, "SLAB", 4)
+        patch.setattr(products, "TILE", block_rows)
         patch.setattr(storage, "CHUNK_CELLS", 64)
-        patch.setattr(inversions, "SHORT", 4)
+        patch.setattr(order_sorted, "SHORT_RUN", 4)
         if binned:
             patch.setattr(sizes, "SORT_UP_TO_ROWS", 0)
             patch.setattr(bins, "FINE", bins.FINE if binned is True else bins.Resolution(*binned))

@@ -18,7 +18,7 @@ from shadowcheck.measures.curves import Curves
 from shadowcheck.measures.definition import Measure, Setup, define
 from shadowcheck.measures.engine import evaluate
 from shadowcheck.measures.kernels import count_windows
-from shadowcheck.measures.screens import ProductScreen
+from shadowcheck.measures.products import ProductScreen
 from tests.oracles import brute_force
 from tests.routes import as_if_large
 

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 
 from shadowcheck import measure
 from shadowcheck.measures import MEASURES
-from shadowcheck.measures.intervals import leave_one_out, sampling_interval
+from shadowcheck.measures.sampling import leave_one_out, sampling_interval
 from tests.oracles import brute_force
 
 
@@ -150,18 +150,18 @@ def test_the_jackknife_of_a_symmetric_mean_is_students_interval_with_one_unseen_
     replicates = np.array(leave_one_out(values)) / 4
     assert replicates == pytest.approx([1.9 / 4, 1.8 / 4, 1.6 / 4, 1.4 / 4, 1.3 / 4])
     half, finite = stats.t.ppf(0.975, 4) * stats.sem(values), np.sqrt(1 - 5 / 20)
-    for name, reach in [
-        ("continuity", [-np.hypot(half, 0.4 / 5), half]),
-        ("stress", [-half, np.hypot(half, 0.6 / 5)]),
+    for higher_is_better, reach in [
+        (True, [-np.hypot(half, 0.4 / 5), half]),
+        (False, [-half, np.hypot(half, 0.6 / 5)]),
     ]:
-        ends = sampling_interval(0.4, replicates, 5, 20, MEASURES[name])
+        ends = sampling_interval(0.4, replicates, 5, 20, (0, 1), higher_is_better)
         assert ends == pytest.approx(0.4 + finite * np.array(reach))
 
 
-@pytest.mark.parametrize(("sign", "name"), [(1, "pearson"), (-1, "stress")])
-def test_the_interval_reaches_further_towards_a_long_tail(sign, name):
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_interval_reaches_further_towards_a_long_tail(sign):
     values = np.array([0.0] * 9 + [0.1]) * sign
     t, skew = stats.t.ppf(0.975, 9), abs(stats.moment(values, 3)) / values.std(ddof=1) ** 3
     stretched = (t + skew * (2 * t**2 + 1) / (6 * np.sqrt(10))) * stats.sem(values)
-    ends = sampling_interval(0.5, np.array(leave_one_out(list(values))) / 9, 10, 10**12, MEASURES[name])
+    ends = sampling_interval(0.5, np.array(leave_one_out(list(values))) / 9, 10, 10**12, (0, 1), sign > 0)
     assert ends[sign > 0] == pytest.approx(0.5 + sign * stretched)

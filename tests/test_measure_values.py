@@ -9,7 +9,7 @@ from sklearn.manifold import trustworthiness
 
 from shadowcheck import InputError, geometry, measure
 from shadowcheck.measures import MEASURES, as_space, measure_many, nearest
-from shadowcheck.measures.inversions import count_inversions
+from shadowcheck.measures.order_sorted import count_inversions
 from shadowcheck.measures.ties import rank_all, rank_at
 from tests.oracles import brute_force, kept_shares, neighbor_values, pair_values, squareform
 from tests.routes import as_if_large

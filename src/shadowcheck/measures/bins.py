@@ -11,7 +11,7 @@ from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import SPAN
 from shadowcheck.validation import Array
 
-HINTS = 1 << 14
+HINTS_PER_CELL, MOST_HINTS = 16, 1 << 20
 TAIL_CELLS = 24  # from the last quantile to the longest distance, evenly on a log scale
 
 
@@ -24,9 +24,8 @@ class Resolution(NamedTuple):
 
 
 FINE = Resolution(1024, 5, 1 << 18)
-COARSE = Resolution(
-    192, 4, 1 << 14
-)  # a sample keeps a histogram for each group of rows, and errs more itself
+# A sample keeps a histogram for each group of rows, and errs more itself.
+COARSE = Resolution(192, 4, 1 << 14)
 
 
 class Bins:
@@ -42,20 +41,15 @@ class Bins:
         second = (first + rng.integers(1, n, count)) % n
         squared = space.source.paired(setup.order[first], setup.order[second])
         self.space, self.pilot = space, Ranking(np.sqrt(squared), space.width)
-        ordered = squared[self.pilot.order]
 
-        longest = 2 * space.distances(setup.order[:1]).max()
-        self.edges, class_floors = self._edges(np.sqrt(ordered), max(count // cells, 1), longest)
+        ordered, longest = np.sqrt(squared[self.pilot.order]), 2 * space.distances(setup.order[:1]).max()
+        self.edges, class_floors = self._edges(ordered, max(count // cells, 1), longest)
         self.is_class = np.isin(self.edges, class_floors)
         lengths = np.maximum(np.diff(self.edges, append=np.inf), 1e-300)
         self.slopes = np.where(self.is_class, 0, 2**self.depth / lengths)
         self.cells, self.count = len(self.edges), len(self.edges) << self.depth
 
-        low, high = ordered[[count // 50, -1 - count // 50]].clip(1e-300).view(np.int64).tolist()
-        self.base, self.shift = low, ((high - low) // HINTS).bit_length()
-        marks = (low + (np.arange(HINTS + 1) << self.shift)).clip(0, np.float64(np.inf).view(np.int64))
-        self.hints = (np.searchsorted(self.edges, marks.view(np.float64), "right") - 1).astype(np.uint16)
-        self.hints[0], self.hints[-1] = 0, self.cells - 1
+        self.base, self.shift, self.hints = _hints(self.edges)
 
         self.pilot_bins = self.find(squared)
         self.pilot_ranks = mid_ranks(np.bincount(self.pilot_bins, minlength=self.count)).astype(np.float32)
@@ -98,6 +92,20 @@ class Bins:
         first = np.where(joined[:-1], np.searchsorted(highs, lows - SPAN * widths), own)
         last = np.where(joined[1:], np.searchsorted(lows, highs + SPAN * widths, "right") - 1, own)
         return certain, first, last
+
+
+def _hints(edges: Array) -> tuple[int, int, Array]:
+    """For `kernels.locate`: the cells at values evenly spaced in their bits, the first one and their step.
+
+    The step suits a typical cell, since clusters crowd most distances into a small part of their range.
+    """
+    bits = edges.view(np.int64)
+    base, top = bits[1 + len(bits) // 50], bits[-1]  # the lowest cells may lie far below the rest
+    step = max(np.median(np.diff(bits)) / HINTS_PER_CELL, (top - base) / MOST_HINTS, 1)
+    shift = int(np.ceil(np.log2(step)))
+    firsts = 1 + np.maximum(-((base - bits[1:]) >> shift), 0)  # each cell's first hint
+    counts = np.diff(firsts, prepend=0, append=firsts[-1] + 1)
+    return int(base) - (1 << shift), shift, np.repeat(np.arange(len(edges), dtype=np.uint16), counts)
 
 
 def merge_tables(first: Array, second: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from shadowcheck.measures.deferred import compiles, lazy
 from shadowcheck.measures.euclidean import Dense
 from shadowcheck.measures.kernels import count_windows, sort_short_lines
-from shadowcheck.measures.screens import Screen
+from shadowcheck.measures.products import Screen
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import REACH, Ranks, ranges, rank_all, rank_at
 from shadowcheck.validation import Array

@@ -129,9 +129,8 @@ def class_recall(means: ClassMeans) -> float:
     k = min(means.setup.k, (len(means.in_map.sizes) - 1) // 2)
     if k == 0:
         return np.nan
-    return (
-        np.minimum(means.in_data.neighbor_weights(k), means.in_map.neighbor_weights(k)).sum(axis=1).mean() / k
-    )
+    shared = np.minimum(means.in_data.neighbor_weights(k), means.in_map.neighbor_weights(k))
+    return shared.sum(axis=1).mean() / k
 
 
 @define(ClassMeans, needs_labels=True, limits=(-1, 1))

@@ -12,18 +12,14 @@ TIED_VOTES = 1e-9  # sums of shares that differ by less are equal but for roundi
 @define(reads="map neighbors", needs_labels=True)
 def knn_accuracy(view: View) -> Array:
     """The share of points whose neighbours in the map vote for their label."""
-    (row, column, ranks), count = view.y.near, len(view.y.rows)
+    row, column, ranks = view.y.near
     ballots, ballot = np.unique(row * view.n + view.labels[column], return_inverse=True)
-    votes, (voter, label), most = (
-        np.bincount(ballot, ranks.weight(view.k)),
-        np.divmod(ballots, view.n),
-        np.zeros(count),
-    )
+    voter, label = np.divmod(ballots, view.n)
+    votes, most = np.bincount(ballot, ranks.weight(view.k)), np.zeros(len(view.y.rows))
     np.maximum.at(most, voter, votes)
     wins = votes > most[voter] - TIED_VOTES  # labels that tie for most votes share the credit
-    return view.sum_by_row(voter, wins & (label == view.labels[view.y.rows[voter]])) / view.sum_by_row(
-        voter, wins
-    )
+    is_own = label == view.labels[view.y.rows[voter]]
+    return view.sum_by_row(voter, wins & is_own) / view.sum_by_row(voter, wins)
 
 
 @define(reads="map neighbors", needs_labels=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pickle import UnpicklingError
+from threading import Lock
 from typing import Any, Generic, TypeVar
 
 from shadowcheck.measures import sizes
@@ -11,10 +12,14 @@ Value = TypeVar("Value")
 
 
 class lazy(Generic[Value]):
-    """`functools.cached_property` without Python 3.11's lock, which lets one thread work at a time."""
+    """`functools.cached_property`, worked out once however many threads ask.
+
+    Python 3.11's makes all instances take turns, and later ones let each thread build its own copy.
+    """
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
         self.compute = compute
+        self.locks: dict[int, Lock] = {}  # not on the instances, which must pickle
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -22,7 +27,13 @@ class lazy(Generic[Value]):
     def __get__(self, instance: Any, owner: type | None = None) -> Value:
         if instance is None:
             return self  # type: ignore[return-value]
-        return instance.__dict__.setdefault(self.name, self.compute(instance))
+        try:
+            with self.locks.setdefault(id(instance), Lock()):
+                if self.name not in vars(instance):
+                    vars(instance)[self.name] = self.compute(instance)
+        finally:
+            self.locks.pop(id(instance), None)
+        return vars(instance)[self.name]
 
 
 def compiles(n: int) -> bool:

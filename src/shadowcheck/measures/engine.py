@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.measures.definition import MEASURES, Bounded, Measure, Setup, Statistic
-from shadowcheck.measures.intervals import leave_one_out, sampling_interval
 from shadowcheck.measures.parallel import ONE_BLAS_THREAD
-from shadowcheck.measures.sampling import weighted_sample
+from shadowcheck.measures.sampling import leave_one_out, sampling_interval, weighted_sample
 from shadowcheck.measures.scores import Scores
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.sweep import Nearest, Totals, sweep
@@ -112,6 +111,7 @@ def _estimate(measure: Measure, summary: Any, replicates: list[Any], setup: Setu
     value, low, high = apply(summary)
     if replicates:
         values = np.array([apply(replicate).value for replicate in replicates])
-        ends = sampling_interval(value, values, len(setup.rows), setup.x.n, measure)
+        sample, n = len(setup.rows), setup.x.n
+        ends = sampling_interval(value, values, sample, n, measure.limits, measure.higher_is_better)
         low, high = min(low, ends[0]), max(high, ends[1])
     return Bounded(*np.clip([value, low, high], *measure.limits).tolist())

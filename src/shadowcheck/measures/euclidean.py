@@ -8,8 +8,7 @@ from scipy.spatial import KDTree
 
 from shadowcheck.measures.deferred import compiles, lazy
 from shadowcheck.measures.kernels import add_sparse_products, fill_paired, fill_sparse_paired, fill_squared
-from shadowcheck.measures.products import Factors
-from shadowcheck.measures.screens import DirectScreen, ProductScreen, Screen
+from shadowcheck.measures.products import DirectScreen, Factors, ProductScreen, Screen
 from shadowcheck.measures.sources import Columns, Coordinates
 from shadowcheck.measures.storage import as_floats, chunks, row_norms
 from shadowcheck.validation import Array

@@ -115,11 +115,11 @@ def _standardised(points: Any) -> Any:
 
 
 def _whitened(data: Any, name: str) -> Geometry:
-    flat = span(data, name=name)
-    if not flat.rank:
+    affine = span(data, name=name)
+    if not affine.rank:
         return Geometry(Dense(np.zeros((data.shape[0], 1))), order=2)
-    size = np.linalg.norm(flat.cloud.units @ np.abs(flat.axes))
-    return Geometry(Dense(as_floats(flat.whitened)), order=2, magnifier=max(size / flat.rank**0.5, 1))
+    size = np.linalg.norm(affine.cloud.units @ np.abs(affine.axes))
+    return Geometry(Dense(as_floats(affine.whitened)), order=2, magnifier=max(size / affine.rank**0.5, 1))
 
 
 def _directions(points: Any, centred_over: int, precision: float, name: str) -> Geometry:
@@ -131,12 +131,12 @@ def _directions(points: Any, centred_over: int, precision: float, name: str) -> 
         lengths = row_norms(points, 2, lambda values, rows: values - means[rows])
         if sparse.issparse(points):
             lengths = np.hypot(lengths, means * np.sqrt(centred_over - np.diff(points.indptr)))
-    flat = lengths <= (ROUNDINGS * precision + (12 + centred_over**0.5) * EPSILON) * sizes
-    if flat.any():
+    empty = np.flatnonzero(lengths <= (ROUNDINGS * precision + (12 + centred_over**0.5) * EPSILON) * sizes)
+    if len(empty):
         metric, fault = ("correlation", "constant") if centred_over else ("cosine", "all zeros")
-        others = f" So are {flat.sum() - 1:,} more, {flat.sum():,} in all." if flat.sum() > 1 else ""
+        others = f" So are {len(empty) - 1:,} more, {len(empty):,} in all." if len(empty) > 1 else ""
         raise InputError(
-            f"metric {metric!r} is undefined for row {flat.argmax()} of {name}, which is {fault}.{others} "
+            f"metric {metric!r} is undefined for row {empty[0]} of {name}, which is {fault}.{others} "
             "Drop such rows or choose another metric."
         )
     if sparse.issparse(points):

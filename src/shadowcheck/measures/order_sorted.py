@@ -8,12 +8,12 @@ import numpy as np
 from shadowcheck.measures.blocks import Block
 from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.definition import Setup, Statistic, ratio
-from shadowcheck.measures.inversions import count_inversions
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import ranges, tie_classes
 from shadowcheck.validation import Array
 
 BLOCK_ROWS = 256  # the same in every space, since it sets the order of the pairs
+SHORT_RUN = 64  # inversions in runs up to this long are counted directly
 
 
 class Concordance(NamedTuple):
@@ -76,6 +76,29 @@ class Agreement:
 def comparisons(sizes: Array) -> Any:
     """How many there are within sets of these sizes."""
     return (sizes * (sizes - 1)).sum().item() // 2
+
+
+def count_inversions(values: Array) -> int:
+    """How many i < j have values[i] > values[j], for whole numbers from 0 to below 2**31."""
+    marked = values.astype(np.uint32) << 1  # room for a mark
+    runs = np.pad(marked, (0, -len(marked) % SHORT_RUN), "maximum").reshape(-1, SHORT_RUN).T.copy()
+    total = sum(int(np.count_nonzero(runs[:-step] > runs[step:])) for step in range(1, SHORT_RUN))
+    half = SHORT_RUN
+    while half < len(marked):
+        whole, rest = np.split(marked, [len(marked) - len(marked) % (2 * half)])
+        total += _merge(whole.reshape(-1, 2 * half), half) + _merge(rest[None], half)
+        half *= 2
+    return total
+
+
+def _merge(runs: Array, half: int) -> int:
+    """Inversions between the halves of each run: how far sorting moves the right halves to the left."""
+    places = np.arange(runs.shape[1])
+    runs[:, half:] |= 1
+    runs.sort(axis=1)
+    marks = runs & 1
+    runs -= marks
+    return int(len(runs) * places[half:].sum() - marks.sum(axis=0, dtype=np.uint32) @ places)
 
 
 class SortedOrder(Statistic):

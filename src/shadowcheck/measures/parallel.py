@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.errors import InputError
-from shadowcheck.measures import screens
+from shadowcheck.measures import products
 from shadowcheck.measures.euclidean import Dense
 from shadowcheck.measures.spaces import Space
 from shadowcheck.progress import track
@@ -29,10 +29,10 @@ def check_jobs(n_jobs: Any) -> None:
 def block_rows(space: Space) -> int:
     """How many rows' distances to all points are held at once."""
     features = space.source.points.shape[1] if isinstance(space.source, Dense) else 1
-    if features > screens.SLAB and screens.TILE * space.n <= MOST_BLOCK_DISTANCES:
-        return screens.TILE
+    if features > products.SLAB and products.TILE * space.n <= MOST_BLOCK_DISTANCES:
+        return products.TILE
     # A product rereads all the points for each block, which takes longer the wider they are.
-    wanted = max(BLOCK_DISTANCES // space.n, min(8 * features, screens.TILE), 16)
+    wanted = max(BLOCK_DISTANCES // space.n, min(8 * features, products.TILE), 16)
     return max(min(wanted, MOST_BLOCK_DISTANCES // space.n), 1)
 
 

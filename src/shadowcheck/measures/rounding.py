@@ -81,10 +81,8 @@ def typical_gap(among: Array, precision: float, points: Any = None) -> float:
 
     Rows that were meant to coincide, and differ by what rounding left, are not each other's next.
     """
-    extent, residue = (
-        np.quantile(squareform(among, checks=False), 0.25) if len(among) > 1 else 0,
-        precision**0.75,
-    )
+    extent = np.quantile(squareform(among, checks=False), 0.25) if len(among) > 1 else 0
+    residue = precision**0.75
     is_residue = (among < residue * extent) & (among > FAINTEST * extent)
     if points is not None and is_residue.any():
         # Ordinary gaps would look so beside a sentinel, so each column's largest value is set aside.

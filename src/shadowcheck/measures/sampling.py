@@ -1,13 +1,17 @@
-"""Choosing rows in a way that their order cannot change."""
+"""Drawing query rows in a way that their order cannot change, and intervals for what they estimate."""
 
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
 from shadowcheck.measures.spaces import Space
 from shadowcheck.validation import Array
 
 PROBES = 15
+CONFIDENCE = 0.95
 
 
 def canonical_order(x: Space, maps: Sequence[Space], labels: Array | None) -> Array:
@@ -59,3 +63,32 @@ def _capped(sizes: Array, total: int) -> Array:
         if (chances <= 1).all():
             return chances
         certain |= chances > 1
+
+
+def leave_one_out(totals: list[Any]) -> list[Any]:
+    """For each group, the sum of the other groups' totals."""
+    before, after = list(accumulate(totals[:-1])), list(accumulate(totals[:0:-1]))[::-1]
+    return [after[0], *(a + b for a, b in zip(before[:-1], after[1:], strict=True)), before[-1]]
+
+
+def sampling_interval(
+    value: float, replicates: Array, sample: int, n: int, limits: tuple[float, float], higher_is_better: bool
+) -> tuple[float, float]:
+    """The delete-a-group jackknife's interval.
+
+    It is Student's, stretched on the side to which the groups are skewed (by Edgeworth's first term).
+    A few bad rows can carry a whole score and still be missed, so it allows for one more at its worst.
+    """
+    groups = len(replicates)
+    influence = (groups - 1) * (replicates.mean() - replicates)
+    deviation = influence.std(ddof=1)
+    room = np.array([value - limits[0], min(limits[1] - value, 1)])
+    if deviation > 1e-12:
+        t = stdtrit(groups - 1, (1 + CONFIDENCE) / 2)
+        lean = np.mean((influence / deviation) ** 3) * (2 * t * t + 1) / (6 * groups**0.5)
+        seen = (t + np.maximum([-lean, lean], 0)) * deviation / groups**0.5
+        unseen = room * [higher_is_better, not higher_is_better] / sample
+        below, above = np.hypot(seen, unseen) * np.sqrt(1 - sample / n)
+    else:  # rows that all agree rule out only what more than 3 in `sample` of the others would show
+        below, above = room * min(3 / sample, 1 - sample / n)
+    return value - below, value + above

@@ -129,8 +129,6 @@ def as_space(X: Any, metric: str = "euclidean", *, name: str = "X") -> Space:
     >>> as_space([[0, 0], [3, 4], [6, 8]]).distances([0]).tolist()
     [[0.0, 5.0, 10.0]]
     """
-    if isinstance(X, Space):
-        return X
     metric = metric.lower() if isinstance(metric, str) else metric
     check_name("metric", metric, METRICS)
     if metric == "precomputed":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, repeat
+from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
@@ -112,6 +112,7 @@ def _gather(task: list[Array], job: _Job) -> list[Any]:
     totals = {statistic: statistic.zero() for statistic in job.statistics}
     by_row = [statistic for statistic in totals if not isinstance(statistic, PairSums)]
     by_pair = [statistic for statistic in totals if isinstance(statistic, PairSums)]
+    paired_maps = list(dict.fromkeys(statistic.y for statistic in by_pair))
     for rows in task:
         x = Block(setup.x, rows, setup.k, setup.remembered)
         weights = np.ones(len(rows)) if job.weights is None else job.weights[rows]
@@ -119,17 +120,20 @@ def _gather(task: list[Array], job: _Job) -> list[Any]:
             view = View(x, Block(y, rows, setup.k, setup.remembered), setup, weights)
             for statistic in statistics:
                 statistic.add(totals[statistic], view)
-        maps = list(dict.fromkeys(statistic.y for statistic in by_pair))
-        for weight, in_data, *in_maps in (
-            _pairs([x, *(Block(y, rows) for y in maps)], weights, setup) if maps else ()
-        ):
+        for weight, (in_data, *in_maps) in _pairs(x, paired_maps, weights, setup):
             for sums in by_pair:
-                sums.add_pairs(totals[sums], in_data, in_maps[maps.index(sums.y)], weight)
+                sums.add_pairs(totals[sums], in_data, in_maps[paired_maps.index(sums.y)], weight)
     return list(totals.values())
 
 
-def _pairs(blocks: list[Block], weights: Array, setup: Setup) -> Iterator[tuple[Any, ...]]:
-    """A weight, and the squared distances of the same pairs in each block's space."""
+def _pairs(x: Block, maps: list[Space], weights: Array, setup: Setup) -> Iterator[tuple[float, Any]]:
+    """A weight, and the squared distances of the same pairs in X and in each map."""
+    if not maps:
+        return
+    blocks = [x, *(Block(y, x.rows) for y in maps)]
     if setup.sampled:
-        return ((weight, *(block.all_pairs(row) for block in blocks)) for row, weight in enumerate(weights))
-    return zip(repeat(1.0), *(block.later_pairs() for block in blocks))
+        for row, weight in enumerate(weights):
+            yield weight, [block.all_pairs(row) for block in blocks]
+    else:
+        for squared in zip(*(block.later_pairs() for block in blocks), strict=True):
+            yield 1.0, squared
