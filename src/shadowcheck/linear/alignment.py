@@ -30,7 +30,7 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
     """Shift, rotate, and optionally scale and reflect `source`, to minimise its squared error on `target`.
 
     The rotation is U V', from the SVD of source' target after centring. If the two differ in columns,
-    the narrower one gains columns of zeros. Source: Schönemann (1966).
+    the narrower one gains columns of zeros.
 
     Parameters
     ----------
@@ -38,6 +38,10 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
         The same points in two places, a row each.
     scale, reflection
         Whether the fit may change the size, and whether it may mirror.
+
+    References
+    ----------
+    Schönemann (1966), A generalized solution of the orthogonal Procrustes problem. Psychometrika 31.
 
     Examples
     --------

@@ -55,7 +55,6 @@ def lda(X: Any, labels: Any, n_components: int | None = None) -> LDA:
     """Fisher's discriminant axes: the vectors v that maximise v'Bv / v'Wv in turn.
 
     B and W are the between-class and within-class scatter. The axes are orthogonal under W.
-    Source: Fisher (1936), and Rao (1948) for more than two classes.
 
     Parameters
     ----------
@@ -65,6 +64,11 @@ def lda(X: Any, labels: Any, n_components: int | None = None) -> LDA:
         Each row's class.
     n_components
         How many axes to keep. The default is all that there can be.
+
+    References
+    ----------
+    Fisher (1936), The use of multiple measurements in taxonomic problems. Annals of Eugenics 7.
+    Rao (1948), The utilization of multiple measurements in problems of biological classification. JRSS B 10.
 
     Examples
     --------
@@ -107,7 +111,6 @@ def cca(X: Any, Y: Any, n_components: int | None = None) -> CCA:
     """Canonical correlation analysis: the SVD of the cross-covariance of the two whitened views.
 
     The correlations are the cosines of the principal angles between the centred views' column spaces.
-    Source: Hotelling (1936).
 
     Parameters
     ----------
@@ -115,6 +118,10 @@ def cca(X: Any, Y: Any, n_components: int | None = None) -> CCA:
         Two views of the same points, a row each.
     n_components
         How many axes to keep. The default is all that there can be.
+
+    References
+    ----------
+    Hotelling (1936), Relations between two sets of variates. Biometrika 28.
 
     Examples
     --------

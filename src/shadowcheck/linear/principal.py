@@ -46,8 +46,6 @@ class MDS(Embedding):
 def pca(X: Any, n_components: int | None = None, *, correlation: bool = False) -> PCA:
     """The axes of most variance: the right singular vectors of the centred rows.
 
-    Source: Pearson (1901) and Hotelling (1933).
-
     Parameters
     ----------
     X
@@ -56,6 +54,10 @@ def pca(X: Any, n_components: int | None = None, *, correlation: bool = False) -
         How many axes to keep. The default is all that there can be.
     correlation
         Whether to first divide each column by its standard deviation. Constant ones are ignored.
+
+    References
+    ----------
+    Pearson (1901), On lines and planes of closest fit to systems of points in space. Phil. Mag. 2.
 
     Examples
     --------
@@ -91,7 +93,6 @@ def classical_mds(distances: Any, n_components: int = 2) -> MDS:
     """Points from a square distance matrix D: the leading eigenvectors of the double-centred -D^2 / 2.
 
     On Euclidean distances this is PCA. An axis whose eigenvalue is not positive has zero scores.
-    Source: Torgerson (1952).
 
     Parameters
     ----------
@@ -99,6 +100,10 @@ def classical_mds(distances: Any, n_components: int = 2) -> MDS:
         D, symmetric and zero on the diagonal.
     n_components
         How many axes to keep.
+
+    References
+    ----------
+    Torgerson (1952), Multidimensional scaling: I. Theory and method. Psychometrika 17.
 
     Examples
     --------

@@ -103,7 +103,6 @@ def mahalanobis(X: Any, queries: Any = None) -> Mahalanobis:
 
     If C is singular, distance is measured within the data's span.
     A query off that span is reported as `outside`; a pseudo-inverse would score it as near.
-    Source: Mahalanobis (1936).
 
     Parameters
     ----------
@@ -111,6 +110,10 @@ def mahalanobis(X: Any, queries: Any = None) -> Mahalanobis:
         A row for each point.
     queries
         The points to measure, a row each. The default is X's own rows.
+
+    References
+    ----------
+    Mahalanobis (1936), On the generalised distance in statistics. Proc. Nat. Inst. Sci. India 2.
 
     Examples
     --------
