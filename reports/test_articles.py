@@ -8,7 +8,7 @@ import pytest
 from shadowcheck.claims import Claim, Table
 from shadowcheck.claims.snapshots import read_snapshot
 from shadowcheck.pytest_plugin import STUDY_TESTS
-from shadowcheck.report.verify_reports import front_figures, html, markdown
+from shadowcheck.report.verify_reports import figure_name, figures, html, markdown
 from shadowcheck.studies import STUDIES
 from tests.browser import open_page
 
@@ -68,9 +68,7 @@ def test_overview_is_current(recorded, snapshot, file_regression):
 def test_each_key_figure_has_its_picture(recorded, request, tmp_path):
     """Their pixels differ between machines, so an update takes them afresh and a test only counts them."""
     studies = list(map(recorded, STUDIES))
-    names = {
-        name for study in studies for place in ("opening", "key") for name in front_figures(study, place)
-    }
+    names = {figure_name(study, figure) for study in studies for figure in figures(study, "opening", "key")}
     if request.config.option.shadowcheck_update:
         (tmp_path / "report.html").write_text(html(studies), encoding="utf-8")
         with open_page(tmp_path / "report.html") as page:

@@ -9,6 +9,7 @@ function is not repeated.
 import pickle
 import sys
 from dataclasses import replace
+from itertools import product
 
 import joblib
 import numpy as np
@@ -157,7 +158,7 @@ class Planter:
         for reducer in (manifold.Isomap, manifold.LocallyLinearEmbedding, manifold.MDS, manifold.TSNE):
             reducer.fit_transform = self._remembered(reducer.fit_transform)
         findings.detect = self._remembered(findings.detect)
-        workers.in_workers = lambda function, tasks: [self._task(function, task) for task in tasks]
+        workers.in_workers = self._in_turn
 
     def run(self, name):
         """A study imported afresh, since its constants too come from `geometry`."""
@@ -189,6 +190,9 @@ class Planter:
             return results[key]
 
         return call
+
+    def _in_turn(self, function, *choices):
+        return [self._task(function, task) for task in product(*choices)]
 
     def _task(self, function, task):
         key = joblib.hash((function, task))

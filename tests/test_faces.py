@@ -11,9 +11,9 @@ from PIL import ExifTags, Image
 
 from shadowcheck import InputError
 from shadowcheck.claims import Options, Table
-from shadowcheck.studies import faces
-from shadowcheck.studies.faces import read_faces
+from shadowcheck.studies.linear_reduction import faces
 from shadowcheck.studies.linear_reduction.eigenfaces import face_sections
+from shadowcheck.studies.linear_reduction.faces import read_faces
 
 INTACT_BYTES = 10_318  # the other files in the wheel had their line endings converted
 PIXELS = np.random.default_rng(0).integers(256, size=(6, 10, 12), dtype=np.uint8)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,14 +11,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from shadowcheck.claims import Article, Section, Study, Table, across_seeds, corrects, holds, matches
+from shadowcheck.claims import Article, Figure, Section, Study, Table, across_seeds, corrects, holds, matches
 from shadowcheck.cli import main
 from shadowcheck.report.verify_reports import coverage, markdown
 from shadowcheck.studies.workers import in_workers
 
 PAPER = "Table: Roots\n\n| Number | Root |\n|---|---|\n| two | 1.41 |\n| three | 1.73 |\n"
 STUDY = """
-from shadowcheck.claims import Article, Section, Table, at_most, compared, read_table, within
+from shadowcheck.claims import Article, Figure, Section, Table, at_most, compared, read_table, within
 from values import DRAWS, ROOTS, SEEDED
 
 ARTICLE = Article(title="Roots", summary="A summary.")
@@ -28,6 +29,16 @@ def sections(options):
     seeded = within("seeded", "A seeded score", "0.50", SEEDED, DRAWS)
     small = at_most("small", "It is small.", 1e-16, 1)
     yield Section("Others", "", [seeded, small, Table("Plain", ["n", "x"], [["a", ROOTS[0]]])])
+"""
+FIRST_RELEASE = """
+from shadowcheck.studies.claims import holds, matches
+from shadowcheck.studies.study import Article, Section
+
+ARTICLE = Article(title="The diagonal of a square", summary="It is longer than a side.")
+
+def sections(options):
+    claims = [matches("diagonal", "Its length", "1.414", 2**0.5), holds("longer", "It is longer.", True, 1.4)]
+    yield Section("The unit square", "Its sides have length 1.", claims)
 """
 VALUES = "ROOTS = [1.4142, 1.7321]\nSEEDED = 0.51\nDRAWS = [0.48, 0.49, 0.50, 0.51, 0.52]\n"
 OWN, SNAPSHOTS = "paper/study.py", ("--snapshots", "paper/snapshots")
@@ -88,7 +99,9 @@ def test_a_failure_names_the_file_table_and_cell_and_leads_every_report(verify):
     edit("values.py", "1.7321", "float('nan')")
     status, out, _ = verify(OWN, "--out", "here")
     assert status == 1
-    assert "paper.md:3, table 1 Roots, row three, column Root Printed: 1.73. Computed: nan." in unwrapped(out)
+    place, rest = unwrapped(out).split(", table 1 ")
+    assert re.search(r" paper/paper\.md:\d$", place)
+    assert "Roots, row three, column Root Printed: 1.73. Computed: nan." in rest
     assert json.loads(Path("here/report.json").read_text())["claims"][1]["computed"] == "nan"
     for name in ("report.md", "report.html"):
         text = Path("here", name).read_text(encoding="utf-8")
@@ -107,10 +120,10 @@ def test_a_crash_fails_its_study_at_its_line_and_the_others_finish(verify, crash
 
 def test_an_error_in_a_worker_fails_only_its_own_study(verify):
     def dividing(by):
-        return lambda options: [Section("", "", [holds("x", "", in_workers(divmod, [(1, by)] * 4), "")])]
+        return lambda options: [Section("", "", [holds("x", "", in_workers(divmod, [1], [by] * 4), "")])]
 
     def steady(options):
-        return [Section("", "", [holds("x", "", in_workers(pow, [(2, 2)] * 400), "")])]
+        return [Section("", "", [holds("x", "", in_workers(pow, [2], [2] * 400), "")])]
 
     _, out, _ = verify("--json", tesseract=dividing(0), mahalanobis=steady)
     assert [(claim["verdict"], claim["computed"][:17]) for claim in json.loads(out)["claims"]] == [
@@ -151,7 +164,7 @@ def test_bad_input_is_refused_before_any_work(verify, arguments, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (("paper.md", "1.73", "about 2"), "study.py:9: The table 'Roots' (paper.md:3, table 1), row 'three'"),
+        (("paper.md", "1.73", "about 2"), "study.py:9: The table 'Roots' (paper.md:"),
         (("paper.md", "Roots", "Powers"), "paper.md has no table that matches 'roots'"),
         (("study.py", "ARTICLE =", "TITLE ="), "must define ARTICLE"),
         (("study.py", '"small"', '"seeded"'), "two claims with the id 'seeded'"),
@@ -175,6 +188,24 @@ def test_text_stays_text_in_every_report(verify):
     assert out.count(text[:-1] + r"\x1b") == 2
     assert "<img src=x>" not in Path("report.html").read_text(encoding="utf-8")
     assert r"\<img src=x\> \[red\]a\|b" in Path("report.md").read_text(encoding="utf-8")
+
+
+def test_the_markdown_links_each_figure_to_its_place_in_the_page(verify):
+    places = ["section", "key", "opening", "section"]
+    figures = [Figure(f"No. {n}", [{"data": []}], place=place) for n, place in enumerate(places)]
+    verify("--out", ".", tesseract=lambda options: [Section("", "", [*GOOD.items, *figures])])
+    links = re.findall(r"\[Figure: (.*)\]\(report\.html#(.*)\)", Path("report.md").read_text("utf-8"))
+    page = Path("report.html").read_text("utf-8")
+    drawn = re.findall(r'<figure id="(.*?)".*?<figcaption>(.*?)<', page, re.DOTALL)
+    assert [caption for caption, _ in links] == ["No. 2", "No. 1", "No. 0", "No. 3"]
+    assert links == [(caption, id) for id, caption in drawn]
+    assert len(dict(drawn)) == 4
+
+
+def test_a_study_written_for_the_first_release_still_runs(verify):
+    Path("square.py").write_text(FIRST_RELEASE)
+    status, out, _ = verify("square.py", "--json")
+    assert (status, [claim["verdict"] for claim in json.loads(out)["claims"]]) == (0, ["reproduced"] * 2)
 
 
 def test_additions_are_counted_apart_unless_they_fail():
@@ -295,7 +326,7 @@ from shadowcheck.studies.workers import in_workers
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.modules["shadowcheck.studies.tesseract"] = types.SimpleNamespace(
-    ARTICLE=Article(title="Sleep"), sections=lambda options: in_workers(time.sleep, [(600,)] * 50)
+    ARTICLE=Article(title="Sleep"), sections=lambda options: in_workers(time.sleep, [600] * 50)
 )
 main()
 """

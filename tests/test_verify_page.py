@@ -7,7 +7,6 @@ import pytest
 from shadowcheck.claims import Figure, Section, Study, corrects
 from shadowcheck.report.verify_reports import html
 from shadowcheck.studies import tesseract
-from shadowcheck.studies.figures import image
 from tests.browser import CAMERA_AT_REST, DESKTOP, PHONE, open_page
 
 SCENE = "document.querySelector('.film .plot')._fullLayout.scene._scene"
@@ -16,7 +15,9 @@ SCENE = "document.querySelector('.film .plot')._fullLayout.scene._scene"
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
     figure = Figure(
-        "An author's plots", [image("", np.eye(3, 5)), px.scatter(x=[0, 1], y=[1, 0])], place="key"
+        "An author's plots",
+        [{"data": [{"type": "heatmap", "z": np.eye(3)}]}, px.scatter(x=[0, 1], y=[1, 0])],
+        place="key",
     )
     kinds = Section("Kinds", "", [corrects("slip", "A slip.", "Its correction.", True, 1), figure])
     path = tmp_path_factory.mktemp("report") / "report.html"

@@ -76,18 +76,26 @@ def verify(
         studies = run_studies(
             chosen, options, on_section=lambda name, part: log(f"{name}: {part.title}", "dim")
         )
-    last_words = [f"Wrote {paths[0]}, and beside it Markdown and JSON without the figures."]
+    last_words = [f"Wrote {paths[0]}, and beside it the Markdown and JSON."]
     if snapshots is not None and update:
         changed = verify_snapshots.update_snapshots(studies, snapshots)
-        updated = f"Updated {', '.join(map(str, changed))}." if changed else "The snapshots were up to date."
-        last_words.append("No snapshot was updated, since a claim failed." if changed is None else updated)
+        if changed is None:
+            last_words.append("No snapshot was updated, since a claim failed.")
+        elif changed:
+            last_words.append(f"Updated {', '.join(map(str, changed))}.")
+        else:
+            last_words.append("The snapshots were up to date.")
     elif snapshots is not None:
-        computed, studies = studies, verify_snapshots.with_differences(studies, snapshots)
-        if any(before is not after for before, after in zip(computed, studies, strict=True)):
+        studies = verify_snapshots.with_differences(studies, snapshots)
+        if any(claim.id.startswith(verify_snapshots.PREFIX) for study in studies for claim in study.claims):
             last_words.append(verify_snapshots.ADVICE)
 
     document = verify_reports.document(studies, options)
-    texts = [verify_reports.html(studies), verify_reports.markdown(studies), to_json(document)]
+    texts = [
+        verify_reports.html(studies),
+        verify_reports.markdown(studies, page=paths[0].name),
+        to_json(document),
+    ]
     write_files(dict(zip(paths, texts, strict=True)))
     if as_json:
         print(texts[-1], end="")

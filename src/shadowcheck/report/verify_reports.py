@@ -61,13 +61,20 @@ def claim_entry(claim: Claim) -> dict[str, Any]:
 
 
 def markdown(
-    studies: Sequence[Study], *, overview: bool = True, details: bool = True, pictures: str = ""
+    studies: Sequence[Study],
+    *,
+    overview: bool = True,
+    details: bool = True,
+    page: str = "",
+    pictures: str = "",
 ) -> str:
     """The report as text. An overview alone links to a file for each study.
 
-    `pictures` is a folder that has the key figures as images, named by `front_figures`.
+    It takes a browser to draw a figure. So each is a link into the HTML `page`, or, if it stands in front,
+    an image in the folder `pictures`, under its `figure_name`.
     """
-    text = render("verify.md", overview=overview, details=details, pictures=pictures, **_context(studies))
+    parts = {"overview": overview, "details": details, "page": page, "pictures": pictures}
+    text = render("verify.md", **parts, **_context(studies))
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
 
@@ -107,10 +114,15 @@ def coverage(studies: Sequence[Study]) -> Table:
     return Table("Claims by verdict", ["article", *columns], cells)
 
 
-def front_figures(study: Study, place: str) -> dict[str, Figure | Film]:
-    """A study's figures for the "opening" or the "key" place, under names that can be those of files."""
-    figures = [item for item in study.items if isinstance(item, Figure | Film) and item.place == place]
-    return {f"{study.name}-{place}-{number}": figure for number, figure in enumerate(figures, 1)}
+def figures(study: Study, *places: str) -> list[Figure | Film]:
+    """A study's figures for these places, in reading order."""
+    return [item for item in study.items if isinstance(item, Figure | Film) and item.place in places]
+
+
+def figure_name(study: Study, figure: Figure | Film) -> str:
+    """Its id in the page, which can also name a file."""
+    number = next(n for n, other in enumerate(figures(study, figure.place), 1) if other is figure)
+    return f"{study.name}-{figure.place}-{number}"
 
 
 def _values(claim: Claim) -> str:
@@ -124,10 +136,11 @@ def _values(claim: Claim) -> str:
 
 def _outcome(studies: Sequence[Study]) -> str:
     counts = sum(map(_counts, studies), Counter[str]())
-    held, total = counts["reproduced"] + counts["consistent"], sum(counts[verdict] for verdict in VERDICTS)
+    held = counts["reproduced"] + counts["consistent"]
+    total = sum(counts[verdict] for verdict in VERDICTS)
     words = {"corrected": "needed correcting", "fragile": "rested on the seed", "failed": "failed"}
     rest = ", ".join(f"{counts[verdict]} {text}" for verdict, text in words.items() if counts[verdict])
-    return f"{held} of {total} claims hold as printed{rest and '; '}{rest}."
+    return f"{held} of {total} claims hold as printed" + (f"; {rest}." if rest else ".")
 
 
 def _counts(study: Study) -> Counter[str]:
@@ -154,8 +167,10 @@ def _with_verdict(studies: Sequence[Study], verdict: str) -> list[tuple[Study, i
 def _blocks(section: Section) -> Iterator[tuple[str, Any]]:
     """A section's items by the name of their type, with each run of claims as one list."""
     for kind, run in groupby(section.items, lambda item: type(item).__name__):
-        items = list(run)
-        yield from ((kind, block) for block in ([items] if kind == "Claim" else items))
+        if kind == "Claim":
+            yield kind, list(run)
+        else:
+            yield from ((kind, item) for item in run)
 
 
 def _explained(table: Table) -> list[Claim]:
@@ -173,11 +188,16 @@ def _height(plot: Any, columns: int) -> int:
 
 def _film_plots(film: Film) -> list[dict[str, Any]]:
     """Each plot's first frame, with the titles and traces of all its frames under `reels`."""
+
+    def shot(plot: Any) -> list[Any]:
+        plot = _as_dict(plot)
+        return [plot.get("layout", {}).get("title"), plot["data"]]
+
+    first_frame = next(iter(film.reels.values()))[0]
     plots = []
-    for place, first in enumerate(next(iter(film.reels.values()))[0]):
-        reels = ([_as_dict(frame[place]) for frame in frames] for frames in film.reels.values())
-        shots = [[[plot.get("layout", {}).get("title"), plot["data"]] for plot in reel] for reel in reels]
-        plots.append(_as_dict(first) | {"reels": shots})
+    for place, first in enumerate(first_frame):
+        reels = [[shot(frame[place]) for frame in frames] for frames in film.reels.values()]
+        plots.append(_as_dict(first) | {"reels": reels})
     return plots
 
 
@@ -197,7 +217,8 @@ def _context(studies: Sequence[Study]) -> dict[str, Any]:
         "notable": {verdict: _with_verdict(studies, verdict) for verdict in ("failed", *HEADINGS)},
         "verdicts": VERDICTS,
         "headings": HEADINGS,
-        "front_figures": front_figures,
+        "figures": figures,
+        "figure_name": figure_name,
         "value_text": value_text,
         "values": _values,
         "blocks": _blocks,

@@ -43,16 +43,13 @@ def stored_snapshot(folder: Path, name: str, file: Path | None) -> Record | None
 
 def with_differences(studies: Sequence[Study], folder: Path) -> list[Study]:
     """The studies, each with a last section of its differences from its snapshot, if there are any."""
-    checked: list[Study] = []
+    orphans = [
+        _failure(f"orphan/{path.stem}", "Each snapshot has a study.", "its study no longer exists", path)
+        for path in _orphans(studies, folder)
+    ]
+    checked = []
     for study in studies:
-        changes = _changes(study, folder)
-        if not checked:
-            changes += [
-                _failure(
-                    f"orphan/{path.stem}", "Each snapshot has a study.", "its study no longer exists", path
-                )
-                for path in _orphans(studies, folder)
-            ]
+        changes = _changes(study, folder) + (orphans if study is studies[0] else [])
         section = Section("Differences from the snapshots", ADVICE, changes, beyond=True)
         checked.append(replace(study, sections=[*study.sections, section]) if changes else study)
     return checked

@@ -1,19 +1,16 @@
 """What the five studies add to `shadowcheck.claims`: their printed figures, and one kind of claim."""
 
-from functools import cache
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shadowcheck.claims import Claim, Table, above, compared, holds, matches, read_table
-from shadowcheck.validation import Array
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 FOLDER = Path(__file__).with_name("printed")
-_read = cache(read_table)
 
 
 class Printed:
@@ -22,23 +19,22 @@ class Printed:
     def __init__(self, study: str) -> None:
         self.file = FOLDER / f"{study}.md"
 
-    def table(self, caption: str) -> "DataFrame":
-        table = _read(self.file, caption).copy()
-        table.attrs["where"] = table.attrs["where"].replace(str(FOLDER), FOLDER.name)
-        return table
-
     def compared(self, id: str, caption: str, computed: Any, **options: Any) -> Table:
-        return compared(id, caption, self.table(caption), computed, **options)
+        table = compared(id, caption, read_table(self.file, caption), computed, **options)
+        # The committed reports must not say where the package is installed.
+        moved = [replace(cell, where=cell.where.replace(str(FOLDER), FOLDER.name)) for cell in table.claims]
+        return table.revised(*moved)
 
-    def figure(self, id: str) -> str:
-        return _read(self.file, "Figures in the text").loc[id, "Figure"]
+    @cached_property
+    def figures(self) -> dict[str, str]:
+        return read_table(self.file, "Figures in the text")["Figure"].to_dict()
 
     def matches(self, id: str, statement: str, computed: float, *, note: str = "") -> Claim:
-        return matches(id, statement, self.figure(id), computed, note=note)
+        return matches(id, statement, self.figures[id], computed, note=note)
 
 
 def beats(
-    id: str, statement: str, scores: Array, rivals: Array | float, rival: str, *, note: str = ""
+    id: str, statement: str, scores: NDArray, rivals: NDArray | float, rival: str, *, note: str = ""
 ) -> Claim:
     """`reproduced` if the score is the higher one on the whole, and in most of the splits."""
     wins = np.greater(scores, rivals)

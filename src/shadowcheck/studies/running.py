@@ -3,22 +3,22 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from multiprocessing.pool import ThreadPool
+from dataclasses import replace
 from pathlib import Path
 from traceback import extract_tb, format_exception_only
+from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from shadowcheck.claims import Article, Claim, Options, Section, Study
+from shadowcheck.claims import Article, Claim, Options, Section, Study, Table
 from shadowcheck.errors import InputError
 from shadowcheck.studies.study import Target, find_study, opened
+from shadowcheck.studies.workers import side_by_side
 
 Listener = Callable[[str, Section], object]
 
 FINISHES = "finishes"
 
 
-def run_study(name: Target, options: Options | None = None, *, on_section: Listener | None = None) -> Study:
+def run_study(name: Target, options: Options | None = None) -> Study:
     """Recompute one article. A crash ends the study with a failed claim, and keeps what came before it.
 
     Parameters
@@ -27,26 +27,27 @@ def run_study(name: Target, options: Options | None = None, *, on_section: Liste
         One of `STUDIES`, or the path of a Python file with `ARTICLE` and `sections(options)`.
     options
         Passed to `sections`.
-    on_section
-        Called with the study's name and each section as it is finished.
 
     Examples
     --------
     >>> run_study("my_study.py").claims  # doctest: +SKIP
     """
-    return run_studies([name], options or Options(), on_section=on_section)[0]
+    return run_studies([name], options or Options())[0]
 
 
 def run_studies(
     names: Iterable[Target], options: Options, *, on_section: Listener | None = None
 ) -> list[Study]:
-    """As `run_study`, for several. Bad names and a bad folder of faces are refused before any work."""
+    """As `run_study`, for several. Bad names and a bad folder of faces are refused before any work.
+
+    `on_section` is called with a study's name and each of its sections as that is finished.
+    """
     located = [find_study(name) for name in names]
     ours = [name for name, file in located if file is None]
     if repeated := _repeated(name for name, _ in located):
         raise InputError(f"Two studies are called {repeated!r}. Rename one's file, or run them apart.")
     if options.faces is not None:
-        from shadowcheck.studies.faces import read_faces
+        from shadowcheck.studies.linear_reduction.faces import read_faces
 
         if "linear-reduction" not in ours:
             raise InputError("--faces is for the linear-reduction study. Name that study, or drop --faces.")
@@ -61,30 +62,8 @@ def run_studies(
         for name in ours:
             with suppress(Exception), opened(name, None):
                 pass
-        done |= zip(ours, _side_by_side(run, ours), strict=True)
+        done |= zip(ours, side_by_side(run, ours), strict=True)
     return [done[name] for name, _ in located]
-
-
-def _side_by_side(run: Callable[[str], Study], names: list[str]) -> list[Study]:
-    """One study's fits keep the workers busy while another's are judged."""
-    from shadowcheck.studies.workers import hold_interrupts, stopping
-
-    def in_thread(name: str) -> Study:
-        try:
-            return run(name)
-        except KeyboardInterrupt:  # from a worker; a pool passes on only an Exception
-            raise InterruptedError from None
-
-    stopping.clear()
-    # On matrices this small, more BLAS threads only spin.
-    with threadpool_limits(1), ThreadPool(len(names), hold_interrupts) as threads:
-        pending = threads.map_async(in_thread, names, chunksize=1)
-        try:
-            return pending.get()
-        except KeyboardInterrupt:
-            stopping.set()
-            pending.wait(2)  # the workers are handing back their tasks
-            raise
 
 
 def _run(name: str, file: Path | None, options: Options, on_section: Listener | None) -> Study:
@@ -96,7 +75,7 @@ def _run(name: str, file: Path | None, options: Options, on_section: Listener | 
                     raise InputError(
                         f"sections must yield each Section, but gave a {type(section).__name__}."
                     )
-                sections.append(section)
+                sections.append(_seen_from_caller(section, file.parent) if file else section)
                 if on_section:
                     on_section(name, section)
     except (Exception, SystemExit) as error:
@@ -112,6 +91,19 @@ def _run(name: str, file: Path | None, options: Options, on_section: Listener | 
     if repeated := _repeated(claim.id for claim in study.claims):
         raise InputError(f"{file or name} has two claims with the id {repeated!r}. Give each its own.")
     return study
+
+
+def _seen_from_caller(section: Section, folder: Path) -> Section:
+    """A study names its manuscript from its own folder, but a terminal or an editor follows it from ours."""
+
+    def moved(item: Any) -> Any:
+        if isinstance(item, Table):
+            return item.revised(*map(moved, item.claims))
+        if isinstance(item, Claim) and item.where:
+            return replace(item, where=str(folder / item.where))
+        return item
+
+    return replace(section, items=list(map(moved, section.items)))
 
 
 def _place(error: BaseException, file: Path | None) -> str:

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 
 import numpy as np
+import plotly.express as px
+import plotly.graph_objects as go
+from numpy.typing import NDArray
 from scipy import linalg
 from sklearn.datasets import load_iris, load_linnerud
 
 from shadowcheck.claims import EXACT, Article, Figure, Options, Section, Table, corrects, equals
 from shadowcheck.linear import cca, lda, pca
 from shadowcheck.studies.claims import beats
-from shadowcheck.studies.figures import Plotly, chart, drawing, points
-from shadowcheck.studies.linear_reduction.eigenfaces import digits, face_sections, sheet
+from shadowcheck.studies.figures import MAP, TEMPLATE
+from shadowcheck.studies.linear_reduction.eigenfaces import face_sections, sheet
+from shadowcheck.studies.linear_reduction.faces import digits
 from shadowcheck.studies.linear_reduction.splits import accuracy, training_half
-from shadowcheck.validation import Array
 
 ARTICLE = Article(
     title="Linear dimensionality reduction",
@@ -44,19 +47,23 @@ def sections(options: Options) -> Iterator[Section]:
     yield from face_sections(options)
 
 
-def _numbered(*columns: Array) -> list[list[float | str]]:
+def _numbered(*columns: NDArray) -> list[list[float | str]]:
     return [[str(axis), *row] for axis, row in enumerate(np.transpose(columns).round(4).tolist(), 1)]
 
 
-def _by_species(title: str, scores: Array, species: Array) -> Plotly:
-    return drawing(title, [points(scores[species == name, :2], str(name)) for name in np.unique(species)])
+def _by_species(title: str, scores: NDArray, species: NDArray) -> go.Figure:
+    labels = {"color": "species"}
+    plot = px.scatter(x=scores[:, 0], y=scores[:, 1], color=species, labels=labels, template=TEMPLATE)
+    return plot.update_layout(MAP, title=title)
 
 
-def _principal(X: Array, species: Array) -> Section:
+def _principal(X: NDArray, species: NDArray) -> Section:
     full, plane, standard = pca(X), pca(X, 2), pca(X, correlation=True)
     centred, eigenvalues = X - X.mean(axis=0), np.linalg.eigvalsh(np.cov(X.T))
-    total, most = (centred**2).sum(), eigenvalues[-2:].sum() / eigenvalues.sum()
-    kept, lost = (plane.scores**2).sum() / total, ((X - plane.reconstruct(plane.scores)) ** 2).sum() / total
+    total = (centred**2).sum()
+    most = eigenvalues[-2:].sum() / eigenvalues.sum()
+    kept = (plane.scores**2).sum() / total
+    lost = ((X - plane.reconstruct(plane.scores)) ** 2).sum() / total
     plots = [
         _by_species("Covariance", full.scores, species),
         _by_species("Correlation", standard.scores, species),
@@ -103,15 +110,14 @@ def _principal(X: Array, species: Array) -> Section:
     )
 
 
-def _discriminant(X: Array, species: Array) -> Section:
+def _discriminant(X: NDArray, species: NDArray) -> Section:
     model = lda(X, species)
     within = np.mean([np.cov(X[species == name].T) for name in model.classes], axis=0)
     scatter = within * (len(X) - len(model.classes))
-    between, first = np.cov(X.T) * (len(X) - 1) - scatter, model.axes[:, 0]
-    ratio, highest = (
-        first @ between @ first / (first @ scatter @ first),
-        linalg.eigvalsh(between, scatter)[-1],
-    )
+    between = np.cov(X.T) * (len(X) - 1) - scatter
+    first = model.axes[:, 0]
+    ratio = first @ between @ first / (first @ scatter @ first)
+    highest = linalg.eigvalsh(between, scatter)[-1]
     angle = float(np.degrees(linalg.subspace_angles(model.axes[:, :1], model.axes[:, 1:])[0]))
     plots = [_by_species("PCA", pca(X).scores, species), _by_species("LDA", model.scores, species)]
     return Section(
@@ -147,7 +153,7 @@ def _discriminant(X: Array, species: Array) -> Section:
     )
 
 
-def _two_classes(X: Array, labels: Array, seeds: range) -> Section:
+def _two_classes(X: NDArray, labels: NDArray, seeds: range) -> Section:
     scores = []
     for seed in seeds:
         train = training_half(labels, seed)
@@ -191,11 +197,12 @@ def _two_classes(X: Array, labels: Array, seeds: range) -> Section:
     )
 
 
-def _canonical(X: Array, Y: Array) -> Section:
+def _canonical(X: NDArray, Y: NDArray) -> Section:
     model = cca(X, Y)
     reached = np.corrcoef(model.x.scores.T, model.y.scores.T)[:3, 3:]
+    labels = {"x": "exercises", "y": "body"}
     plots = [
-        chart(f"Correlation {value:.4f}", [points(np.column_stack([x, y]))], "exercises", "body")
+        px.scatter(x=x, y=y, labels=labels, title=f"Correlation {value:.4f}", template=TEMPLATE)
         for value, x, y in zip(model.correlations, model.x.scores.T, model.y.scores.T, strict=True)
     ]
     return Section(
@@ -231,16 +238,17 @@ def _two_views(seeds: range) -> Section:
     for seed in seeds:
         train = training_half(data.people, seed)
         first, second = pca(left[train], 15), pca(right[train], 15)
-        model, seen, hidden = cca(first.scores, second.scores), first.transform(left[~train]), right[~train]
+        model = cca(first.scores, second.scores)
+        hidden = right[~train]
+        seen, unseen = first.transform(left[~train]), second.transform(hidden)
         guess = second.reconstruct(model.predict(seen))
-        shared = np.corrcoef(model.x.transform(seen)[:, 0], model.y.transform(second.transform(hidden))[:, 0])
-        separate = np.corrcoef(seen.T, second.transform(hidden).T)[:15, 15:]
+        shared = np.corrcoef(model.x.transform(seen)[:, 0], model.y.transform(unseen)[:, 0])
+        separate = np.corrcoef(seen.T, unseen.T)[:15, 15:]
         explained = 1 - ((hidden - guess) ** 2).sum() / ((hidden - second.centre.mean) ** 2).sum()
         scores.append([shared[0, 1], np.abs(separate).max(), explained])
     by_cca, by_pca, gains = np.transpose(scores)
-    wholes = [
-        np.dstack([left[~train][:9].reshape(9, 8, 4), half[:9].reshape(9, 8, 4)]) for half in (hidden, guess)
-    ]
+    shown = left[~train][:9].reshape(9, 8, 4)
+    wholes = [np.dstack([shown, half[:9].reshape(9, 8, 4)]) for half in (hidden, guess)]
     return Section(
         "One view from another",
         "The left and right halves of handwritten digits are the views. Each is reduced to 15 principal "

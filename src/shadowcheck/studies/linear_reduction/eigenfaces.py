@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import plotly.express as px
+from numpy.typing import NDArray
 from scipy import ndimage
-from sklearn.datasets import load_digits
 
 from shadowcheck.claims import EXACT, Figure, Options, Section, Table, equals
 from shadowcheck.geometry import plane_rotation, random_projection
 from shadowcheck.linear import LDA, PCA, lda, pca, procrustes
 from shadowcheck.studies.claims import beats
-from shadowcheck.studies.faces import Faces, read_faces
-from shadowcheck.studies.figures import image
+from shadowcheck.studies.figures import MAP, TEMPLATE
+from shadowcheck.studies.linear_reduction.faces import Faces, digits, read_faces
 from shadowcheck.studies.linear_reduction.splits import accuracy, training_half
-from shadowcheck.validation import Array
 
 MAX_AXES = 30
 SHOWN = 9
@@ -22,19 +22,13 @@ METHODS = ("All pixels", "Eigenfaces", "Fisherfaces")
 LANDMARKS = np.array([[-0.1, -0.2], [-0.1, 0.2], [0.1, 0.0], [0.25, -0.15], [0.25, 0.15]])
 
 
-def digits() -> Faces:
-    """Handwritten digits in place of faces: each of the ten digits is a person."""
-    data = load_digits()
-    return Faces(data.images / 16, data.target)
-
-
-def sheet(caption: str, rows: Sequence[Array], shape: tuple[int, ...]) -> Figure:
+def sheet(caption: str, rows: Sequence[NDArray], shape: tuple[int, ...]) -> Figure:
     """Rows of flat pictures as one image, with grey levels from 0 to 1 and white gutters."""
     pictures = np.reshape(rows, (len(rows), -1, *shape)).clip(0, 1)
     framed = np.pad(pictures, [(0, 0), (0, 0), (0, 1), (0, 1)], constant_values=1)
-    return Figure(
-        caption, [image("", np.block([list(row) for row in framed])[:-1, :-1].round(2), grey=True)], 1
-    )
+    pixels = np.block([list(row) for row in framed])[:-1, :-1]
+    plot = px.imshow(pixels, zmin=0, zmax=1, binary_string=True, template=TEMPLATE)
+    return Figure(caption, [plot.update_layout(MAP)])
 
 
 def face_sections(options: Options) -> Iterator[Section]:
@@ -52,7 +46,7 @@ def face_sections(options: Options) -> Iterator[Section]:
     yield _alignment(faces, splits, scores)
 
 
-def _fit(rows: Array, people: Array) -> tuple[PCA, LDA]:
+def _fit(rows: NDArray, people: NDArray) -> tuple[PCA, LDA]:
     """PCA comes first, since LDA needs spread within the classes along every axis."""
     most = min(MAX_AXES, len(rows) - len(set(people)))
     eigen = pca(rows, most)
@@ -113,7 +107,7 @@ def _bases(faces: Faces, source: str) -> Section:
     )
 
 
-def _recognise(pictures: Array, people: Array, splits: list[Array]) -> Array:
+def _recognise(pictures: NDArray, people: NDArray, splits: list[NDArray]) -> NDArray:
     """Held-out accuracy, with a row for each of `METHODS` and a column for each split."""
     rows, scores = pictures.reshape(len(people), -1), []
     for train in splits:
@@ -123,14 +117,15 @@ def _recognise(pictures: Array, people: Array, splits: list[Array]) -> Array:
     return np.transpose(scores)
 
 
-def _held_out(spaces: Sequence[Array], people: Array, train: Array) -> list[float]:
+def _held_out(spaces: Sequence[NDArray], people: NDArray, train: NDArray) -> list[float]:
     return [accuracy(space[train], people[train], space[~train], people[~train]) for space in spaces]
 
 
-def _recognition(faces: Faces, splits: list[Array], scores: Array) -> Section:
+def _recognition(faces: Faces, splits: list[NDArray], scores: NDArray) -> Section:
     _, eigen, fisher = scores
     rows, people = faces.pictures.reshape(len(faces.people), -1), faces.people
-    guess, few = np.bincount(people).max() / len(people), min(len(set(people)) - 1, MAX_AXES)
+    guess = np.bincount(people).max() / len(people)
+    few = min(len(set(people)) - 1, MAX_AXES)
     results = []
     for seed, train in enumerate(splits):
         spaces = pca(rows[train], few).transform(rows), random_projection(rows, few, rng=seed)
@@ -155,7 +150,7 @@ def _recognition(faces: Faces, splits: list[Array], scores: Array) -> Section:
     )
 
 
-def _alignment(faces: Faces, splits: list[Array], original: Array) -> Section:
+def _alignment(faces: Faces, splits: list[NDArray], original: NDArray) -> Section:
     rng = np.random.default_rng(0)
     moved, aligned = np.stack([_move_and_align(picture, rng) for picture in faces.pictures], axis=1)
     before, after = (_recognise(pictures, faces.people, splits) for pictures in (moved, aligned))
@@ -194,7 +189,7 @@ def _alignment(faces: Faces, splits: list[Array], original: Array) -> Section:
     )
 
 
-def _move_and_align(picture: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _move_and_align(picture: NDArray, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
     frame = np.array(picture.shape)
     template = (LANDMARKS + 0.5) * (frame - 1)
     turn = plane_rotation("xy", np.radians(rng.uniform(-20, 20)), dimension=2) * rng.uniform(0.85, 1.15)
@@ -206,6 +201,6 @@ def _move_and_align(picture: Array, rng: np.random.Generator) -> tuple[Array, Ar
     return moved, _resample(moved, fit.scale * fit.rotation, centre, fit.aligned.mean(axis=0))
 
 
-def _resample(picture: Array, matrix: Array, centre: Array, source: Array) -> Array:
+def _resample(picture: NDArray, matrix: NDArray, centre: NDArray, source: NDArray) -> NDArray:
     """The picture whose pixel p is this one's `(p - centre) @ matrix + source`."""
     return ndimage.affine_transform(picture, matrix.T, source - centre @ matrix, order=1, mode="nearest")

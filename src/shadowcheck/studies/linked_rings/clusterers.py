@@ -3,6 +3,9 @@
 import warnings
 
 import numpy as np
+import pandas as pd
+import plotly.express as px
+from numpy.typing import NDArray
 from sklearn.cluster import DBSCAN, KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
@@ -10,14 +13,12 @@ from sklearn.neighbors import kneighbors_graph
 
 from shadowcheck.claims import Claim, Figure, Section, across_seeds, at_most, corrects, equals, holds
 from shadowcheck.geometry import linked_rings
-from shadowcheck.studies import figures
 from shadowcheck.studies.claims import Printed
+from shadowcheck.studies.figures import SCENE, TEMPLATE
 from shadowcheck.studies.workers import in_workers
-from shadowcheck.validation import Array
 
 PRINTED = Printed("linked-rings")
-METHODS = ("k-means", "GMM", "Spectral", "DBSCAN")
-KMEANS, GMM, SPECTRAL, DENSITY = range(4)
+METHODS = ["k-means", "GMM", "Spectral", "DBSCAN"]
 NEIGHBORS = 10
 QUIET = 0.05
 PERFECT = 0.95  # the article itself counts 0.97 as full marks
@@ -33,7 +34,7 @@ def _mixture() -> GaussianMixture:
     return GaussianMixture(2, covariance_type="full", init_params="kmeans", n_init=1, random_state=0)
 
 
-def spectral_labels(points: Array, start: int = 0) -> Array:
+def spectral_labels(points: NDArray, start: int = 0) -> NDArray:
     model = SpectralClustering(
         2, affinity="nearest_neighbors", n_neighbors=NEIGHBORS, eigen_solver="arpack", random_state=start
     )
@@ -42,37 +43,41 @@ def spectral_labels(points: Array, start: int = 0) -> Array:
         return model.fit_predict(points)
 
 
-def all_labels(noise: float, seed: int) -> list[Array]:
+def all_labels(noise: float, seed: int) -> dict[str, NDArray]:
     points, _ = linked_rings(noise, rng=seed)
-    by_distance = [model.fit_predict(points) for model in (make_kmeans(), _mixture())]
-    return [*by_distance, spectral_labels(points), DBSCAN(eps=0.25, min_samples=5).fit_predict(points)]
+    return {
+        "k-means": make_kmeans().fit_predict(points),
+        "GMM": _mixture().fit_predict(points),
+        "Spectral": spectral_labels(points),
+        "DBSCAN": DBSCAN(eps=0.25, min_samples=5).fit_predict(points),
+    }
 
 
-def ari(labels: Array) -> float:
+def ari(labels: NDArray) -> float:
     return adjusted_rand_score(RINGS, labels)
 
 
 def contest_section(seeds: range) -> Section:
-    labels = np.array(in_workers(all_labels, [(QUIET, seed) for seed in seeds]))
+    runs = in_workers(all_labels, [QUIET], seeds)
+    scores = pd.DataFrame(runs).map(ari)
+    leaders = scores[["Spectral", "DBSCAN"]].min(axis=1)
+    ordered = (scores["k-means"] < scores["GMM"]) & (scores["GMM"] < leaders)
     points, _ = linked_rings(QUIET)
-    scores = np.apply_along_axis(ari, 2, labels)
-    ordered = (scores[:, KMEANS] < scores[:, GMM]) & (scores[:, GMM] < scores[:, SPECTRAL:].min(axis=1))
     gap = float(np.linalg.norm(points[FIRST].mean(axis=0) - points[~FIRST].mean(axis=0)))
     own_ring = RINGS[kneighbors_graph(points, 1).indices] == RINGS
-    plots = [
-        figures.drawing(
-            f"{name}: ARI {score:.2f}",
-            [figures.points(points[found == label], f"cluster {label + 1}") for label in np.unique(found)],
-        )
-        for name, found, score in zip(METHODS, labels[0], scores[0], strict=True)
-    ]
+    x, y, z = points.T
+    plots = []
+    for method, labels in runs[0].items():
+        clusters = (labels + 1).astype(str)
+        plot = px.scatter_3d(x=x, y=y, z=z, color=clusters, labels={"color": "cluster"}, template=TEMPLATE)
+        plots.append(plot.update_layout(title=f"{method}: ARI {ari(labels):.2f}", scene=SCENE))
     return Section(
         "Four clusterers",
         "Each ring has radius 1 and 400 points, with Gaussian noise of 0.05. The adjusted Rand index (ARI) "
         "is 1 when the clusters are the rings and 0 for a guess. The Gaussian mixture (GMM) has full "
         "covariances, spectral clustering uses 10 neighbours, and DBSCAN has eps 0.25 and min_samples 5.",
         [
-            PRINTED.compared("contest", "Agreement with the rings", scores[0]),
+            PRINTED.compared("contest", "Agreement with the rings", scores.loc[0].to_numpy()),
             Figure(
                 "The clusters that each method finds. k-means cuts through both rings.", plots, 2, place="key"
             ),
@@ -95,7 +100,7 @@ def contest_section(seeds: range) -> Section:
     )
 
 
-def _how_they_miss(points: Array) -> list[Claim]:
+def _how_they_miss(points: NDArray) -> list[Claim]:
     kmeans, mixture = make_kmeans().fit(points), _mixture().fit(points)
     first, second = kmeans.cluster_centers_
     side = (points - (first + second) / 2) @ (second - first) > 0
@@ -103,7 +108,9 @@ def _how_they_miss(points: Array) -> list[Claim]:
     variances, axes = np.linalg.eigh(mixture.covariances_)
     thickness, normals = np.sqrt(variances[:, 0]), np.abs(axes[:, :, 0]).argmax(axis=1)
     wrong = mixture.predict(points) != RINGS
-    off_axis = np.hypot(*points[wrong if wrong.mean() < 0.5 else ~wrong, 1:].T)
+    if wrong.mean() > 0.5:  # the clusters' numbers are arbitrary
+        wrong = ~wrong
+    off_axis = np.linalg.norm(points[wrong, 1:], axis=1)
     return [
         holds(
             "kmeans-plane",

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+import plotly.express as px
+import plotly.graph_objects as go
+from numpy.typing import NDArray
 from scipy import linalg
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 
 from shadowcheck.claims import Figure, Section, above, across_seeds, equals
 from shadowcheck.geometry import graph_laplacian, linked_rings
-from shadowcheck.studies.figures import chart, drawing, points
+from shadowcheck.studies.figures import SCENE, TEMPLATE
 from shadowcheck.studies.linked_rings.clusterers import (
     FIRST,
     NEIGHBORS,
@@ -21,7 +24,6 @@ from shadowcheck.studies.linked_rings.clusterers import (
     spectral_labels,
 )
 from shadowcheck.studies.workers import in_workers
-from shadowcheck.validation import Array
 
 LOUD = 0.18
 
@@ -34,7 +36,7 @@ class RingGraph:
     cross_weight: float
     cross_edges: int
     eigenvalue: float
-    fiedler: Array
+    fiedler: NDArray
 
     @property
     def agreement(self) -> float:
@@ -52,20 +54,28 @@ def _graph(noise: float, seed: int) -> RingGraph:
     return RingGraph(inner, cross.sum(), int(np.count_nonzero(cross)), float(values[0]), fiedler)
 
 
+def _plots(noise: float, graph: RingGraph) -> list[go.Figure]:
+    x, y, z = linked_rings(noise)[0].T
+    solid = px.scatter_3d(x=x, y=y, z=z, color=graph.fiedler, title=f"Noise {noise}", template=TEMPLATE)
+    solid.update_layout(scene=SCENE, coloraxis_colorbar_title="Fiedler value")
+    by_point = px.scatter(
+        y=graph.fiedler,
+        color=(RINGS + 1).astype(str),
+        labels={"x": "point", "y": "Fiedler value", "color": "ring"},
+        title=f"{graph.cross_edges} edges between the rings",
+        template=TEMPLATE,
+    )
+    return [solid, by_point]
+
+
 def laplacian_section(seeds: range) -> Section:
-    quiet, *graphs = in_workers(_graph, [(QUIET, 0), *((LOUD, seed) for seed in seeds)])
+    quiet = _graph(QUIET, 0)
+    graphs = in_workers(_graph, [LOUD], seeds)
     loud, agreement = graphs[0], np.array([graph.agreement for graph in graphs])
     by_steps = make_kmeans().fit_predict(quiet.fiedler[:, None])
+    (at_once,) = in_workers(spectral_labels, [linked_rings(QUIET)[0]])
     levels = len(np.unique(loud.fiedler.round(6)))
-    plots = []
-    for noise, graph in [(QUIET, quiet), (LOUD, loud)]:
-        values = np.column_stack([np.arange(len(RINGS)), graph.fiedler])
-        by_ring = [points(values[ring == RINGS], f"ring {ring + 1}") for ring in (0, 1)]
-        coloured = points(linked_rings(noise)[0], colour=graph.fiedler, key="Fiedler value")
-        plots += [
-            drawing(f"Noise {noise}", [coloured]),
-            chart(f"{graph.cross_edges} edges between the rings", by_ring, "point", "Fiedler value"),
-        ]
+    plots = _plots(QUIET, quiet) + _plots(LOUD, loud)
     return Section(
         "The Laplacian and its Fiedler vector",
         "Each point is joined to its 10 nearest, and a one-way edge weighs a half. The Fiedler vector is the "
@@ -84,7 +94,7 @@ def laplacian_section(seeds: range) -> Section:
             equals(
                 "three-steps",
                 "Graph, eigenvector and k-means in turn give spectral clustering's answer (ARI 1).",
-                adjusted_rand_score(by_steps, in_workers(spectral_labels, [linked_rings(QUIET)[:1]])[0]),
+                adjusted_rand_score(by_steps, at_once),
                 1,
             ),
             PRINTED.matches("loud-edges", "Edges between the rings at noise 0.18.", loud.cross_edges),

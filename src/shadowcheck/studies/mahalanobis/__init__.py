@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
+import plotly.express as px
+from numpy.typing import NDArray
 from scipy import stats
 
 from shadowcheck.claims import (
@@ -19,7 +22,7 @@ from shadowcheck.claims import (
 )
 from shadowcheck.linear import mahalanobis
 from shadowcheck.studies.claims import Printed
-from shadowcheck.studies.figures import chart, curves, image
+from shadowcheck.studies.figures import MAP, TEMPLATE
 from shadowcheck.studies.mahalanobis.sampling import (
     ROWS,
     SEED,
@@ -28,9 +31,8 @@ from shadowcheck.studies.mahalanobis.sampling import (
     draw_all,
     whole_sample,
 )
-from shadowcheck.studies.mahalanobis.thresholds import calibrated_threshold, doublings, fixed_threshold
+from shadowcheck.studies.mahalanobis.thresholds import calibrated_threshold, fixed_threshold
 from shadowcheck.studies.workers import in_workers
-from shadowcheck.validation import Array
 
 ARTICLE = Article(
     title="The Mahalanobis distance and the curse of dimensionality",
@@ -50,7 +52,7 @@ DIMS = 2 ** np.arange(1, 11)
 
 
 def sections(options: Options) -> Iterator[Section]:
-    (draws,) = in_workers(draw_all, [(DIMS,)])
+    (draws,) = in_workers(draw_all, [DIMS])
     distances = np.array([draw.distances for draw in draws])
     euclidean = np.array([draw.euclidean for draw in draws])
     yield _distances(draws, euclidean, distances)
@@ -60,10 +62,12 @@ def sections(options: Options) -> Iterator[Section]:
     yield calibrated_threshold(fits=2000 if options.thorough else 300)
 
 
-def _distances(draws: list[Draw], euclidean: Array, distances: Array) -> Section:
+def _distances(draws: list[Draw], euclidean: NDArray, distances: NDArray) -> Section:
     ours = np.column_stack([euclidean[:, 0], distances[:, 0]])
-    lines = curves(DIMS, {"Euclidean": ours[:, 0], "Mahalanobis": ours[:, 1], "√d": np.sqrt(DIMS)})
-    axes = {"xaxis": doublings(DIMS), "yaxis": doublings(2.0 ** np.arange(-1, 6))}
+    curves = pd.DataFrame({"Euclidean": ours[:, 0], "Mahalanobis": ours[:, 1], "√d": np.sqrt(DIMS)}, DIMS)
+    labels = {"index": "dimension d", "value": "distance", "variable": ""}
+    plot = px.line(curves, line_dash="variable", markers=True, labels=labels, template=TEMPLATE)
+    plot.update_xaxes(type="log", tickvals=DIMS).update_yaxes(type="log", tickvals=2.0 ** np.arange(-1, 6))
     contrast = distances.std(axis=1) / distances.mean(axis=1)
     stream = np.random.RandomState(SEED)
     direct = [mahalanobis(*whole_sample(stream, dim)).distances for dim in DIMS[:4]]
@@ -75,11 +79,7 @@ def _distances(draws: list[Draw], euclidean: Array, distances: Array) -> Section
         "would take 800 MB, so linear.mahalanobis is given 2d rows with the same mean and covariance.",
         [
             PRINTED.compared("distance", "The query's distance from the mean", ours, tolerance=EXACT),
-            Figure(
-                "Both distances grow as the square root of the dimension.",
-                [chart("", lines, "dimension d", "distance", **axes)],
-                1,
-            ),
+            Figure("Both distances grow as the square root of the dimension.", [plot]),
             equals(
                 "identity",
                 "With identity covariance, the Mahalanobis distance is the Euclidean one.",
@@ -116,17 +116,17 @@ def _covariances() -> Section:
         PRINTED.compared(f"covariance-{dim}", f"The covariance matrix for d = {dim}", matrix)
         for dim, matrix in matrices.items()
     ]
+    plots = [
+        px.imshow(matrix, title=f"d = {dim}", template=TEMPLATE).update_layout(MAP)
+        for dim, matrix in matrices.items()
+    ]
     return Section(
         "The covariance matrices",
         "The article prints two of them, each from a run of that dimension alone with seed 42. So its matrix "
         "for d = 8 is not the one behind its distances. Ours are recovered from the distances that "
         "linear.mahalanobis gives for the whole sample. Each pair of features is listed once.",
         [
-            Figure(
-                "Each matrix is close to the identity divided by 12.",
-                [image(f"d = {dim}", matrix) for dim, matrix in matrices.items()],
-                2,
-            ),
+            Figure("Each matrix is close to the identity divided by 12.", plots, 2),
             *tables,
             below(
                 "small-variances",
@@ -145,7 +145,7 @@ def _covariances() -> Section:
     )
 
 
-def _explanations(draws: list[Draw], euclidean: Array, distances: Array) -> Section:
+def _explanations(draws: list[Draw], euclidean: NDArray, distances: NDArray) -> Section:
     variances = np.concatenate([draw.variances for draw in draws])
     squares = distances**2 / DIMS[:, None]
     # A fresh query meets an estimated covariance, which adds a factor of n / (n - d) to first order.

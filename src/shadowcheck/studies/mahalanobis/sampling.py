@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shadowcheck.linear import mahalanobis
-from shadowcheck.validation import Array
 
 SEED, ROWS, PIECE, QUERIES = 42, 100_000, 2_000, 1_000
 
@@ -18,10 +18,10 @@ class Draw:
     `euclidean` are Mahalanobis distances under identity covariance, and `norms` the plain ones.
     """
 
-    variances: Array
-    distances: Array
-    euclidean: Array
-    norms: Array
+    variances: NDArray
+    distances: NDArray
+    euclidean: NDArray
+    norms: NDArray
 
 
 def draw_all(dims: Iterable[int]) -> list[Draw]:
@@ -45,23 +45,22 @@ def draw(stream: np.random.RandomState, dim: int) -> Draw:
     return Draw(covariance.diagonal().copy(), distances, euclidean, np.linalg.norm(queries - mean, axis=1))
 
 
-def whole_sample(stream: np.random.RandomState, dim: int) -> tuple[Array, Array]:
+def whole_sample(stream: np.random.RandomState, dim: int) -> tuple[NDArray, NDArray]:
     """The rows and the queries of `draw`, all at once."""
     sample = stream.random_sample((ROWS, 2, dim))
     return sample[:, 0], sample[::-1, 1][:QUERIES]
 
 
-def covariance_behind(rows: Array) -> Array:
+def covariance_behind(rows: NDArray) -> NDArray:
     """The covariance C that `mahalanobis` uses: 4 C^-1[i, j] = D(ei + ej)^2 - D(ei - ej)^2."""
     units, mean = np.eye(rows.shape[1]), rows.mean(axis=0)
     steps = np.array([units[:, None] + units, units[:, None] - units])
-    sums, gaps = (
-        mahalanobis(rows, mean + steps.reshape(-1, len(units))).distances.reshape(steps.shape[:-1]) ** 2
-    )
+    distances = mahalanobis(rows, mean + steps.reshape(-1, len(units))).distances
+    sums, gaps = distances.reshape(steps.shape[:-1]) ** 2
     return np.linalg.inv((sums - gaps) / 4)
 
 
-def _rows_with(mean: Array, covariance: Array) -> Array:
+def _rows_with(mean: NDArray, covariance: NDArray) -> NDArray:
     """2d rows with exactly this mean and covariance."""
     half = np.linalg.cholesky(covariance).T * np.sqrt(len(mean) - 0.5)
     return mean + np.vstack([half, -half])

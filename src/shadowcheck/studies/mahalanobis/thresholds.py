@@ -1,35 +1,33 @@
 """Beyond the article: false alarms of fixed and of calibrated thresholds on the distance."""
 
 import numpy as np
+import pandas as pd
+import plotly.express as px
+import plotly.graph_objects as go
+from numpy.typing import NDArray
 from scipy import stats
 
 from shadowcheck.claims import Figure, Section, Table, above, at_most, holds
 from shadowcheck.linear import mahalanobis, span
-from shadowcheck.studies.figures import Plotly, chart, curves
+from shadowcheck.studies.figures import TEMPLATE
 from shadowcheck.studies.workers import in_workers
-from shadowcheck.validation import Array
 
 ALARM_RATE = 0.05
 SMALL_SAMPLE = 100
 
 
-def doublings(values: Array) -> Plotly:
-    """A logarithmic axis with a label at each of these values alone."""
-    return {"type": "log", "tickvals": values.tolist()}
-
-
-def fixed_threshold(dims: Array, distances: Array) -> Section:
+def fixed_threshold(dims: NDArray, distances: NDArray) -> Section:
     fixed = (distances**2 > stats.chi2.isf(ALARM_RATE, 2)).mean(axis=1)
     scaled = (distances**2 > stats.chi2.isf(ALARM_RATE, dims)[:, None]).mean(axis=1)
-    rates = {"fixed at d = 2": fixed, "chi-square for each d": scaled}
+    rates = pd.DataFrame({"fixed at d = 2": fixed, "chi-square for each d": scaled}, dims)
     caption = "Normal points flagged as anomalies. A threshold must grow with the dimension."
     return Section(
         "A fixed threshold raises false alarms",
         "None of the article's queries is an anomaly, so every alarm on them is false. Each threshold aims "
         "at 5%. Uniform data has light tails, so the chi-square one errs on the safe side.",
         [
-            Figure(caption, [_plot(dims, rates)], 1, place="key"),
-            _table("False alarms on the article's data", dims, rates),
+            Figure(caption, [_plot(rates)], place="key"),
+            _table("False alarms on the article's data", rates),
             holds(
                 "fixed-threshold",
                 "A threshold set in 2 dimensions ends up flagging every normal point.",
@@ -52,9 +50,11 @@ def fixed_threshold(dims: Array, distances: Array) -> Section:
 
 def calibrated_threshold(fits: int) -> Section:
     dims = 2 ** np.arange(1, 7)
-    trials = np.array(in_workers(_false_alarms, [(int(dim), fits) for dim in dims]))
-    (known, naive, exact), errors = trials.mean(axis=1).T, stats.sem(trials, axis=1).T
-    rates = {"chi-square, known covariance": known, "chi-square, 100 rows": naive, "F, 100 rows": exact}
+    trials = np.array(in_workers(_false_alarms, dims.tolist(), [fits]))
+    thresholds = ["chi-square, known covariance", "chi-square, 100 rows", "F, 100 rows"]
+    rates = pd.DataFrame(trials.mean(axis=1), dims, thresholds)
+    known, naive, exact = rates.to_numpy().T
+    errors = stats.sem(trials, axis=1).T
     claims = [
         at_most(
             id,
@@ -82,7 +82,7 @@ def calibrated_threshold(fits: int) -> Section:
         "For Gaussian data with known mean and covariance, the squared distance is chi-square with d degrees "
         "of freedom. If both are estimated from n rows, it is d (n + 1)(n - 1) / (n (n - d)) times "
         f"F(d, n - d). Each rate comes from {fits} samples of 100 rows, with 100 queries each.",
-        [Figure(f"{caption}.", [_plot(dims, rates)], 1), _table(caption, dims, rates), *claims, too_low],
+        [Figure(f"{caption}.", [_plot(rates)]), _table(caption, rates), *claims, too_low],
         beyond=True,
     )
 
@@ -102,11 +102,12 @@ def _false_alarms(dim: int, fits: int) -> list[list[float]]:
     return rates
 
 
-def _plot(dims: Array, rates: dict[str, Array]) -> Plotly:
-    lines = curves(dims, rates)
-    return chart("", lines, "dimension d", "false alarms", xaxis=doublings(dims), yaxis={"tickformat": ".0%"})
+def _plot(rates: pd.DataFrame) -> go.Figure:
+    labels = {"index": "dimension d", "value": "false alarms", "variable": "threshold"}
+    plot = px.line(rates, line_dash="variable", markers=True, log_x=True, labels=labels, template=TEMPLATE)
+    return plot.update_xaxes(tickvals=rates.index).update_yaxes(tickformat=".0%")
 
 
-def _table(caption: str, dims: Array, rates: dict[str, Array]) -> Table:
-    rows = [[str(dim), *(f"{rate[step]:.1%}" for rate in rates.values())] for step, dim in enumerate(dims)]
+def _table(caption: str, rates: pd.DataFrame) -> Table:
+    rows = [[str(dim), *(f"{rate:.1%}" for rate in row)] for dim, row in rates.iterrows()]
     return Table(caption, ["d", *rates], rows)

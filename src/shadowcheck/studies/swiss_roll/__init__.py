@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from shadowcheck.claims import Article, Options, Section
-from shadowcheck.studies.swiss_roll import detours, maps, sweep, trials
+from shadowcheck.studies.swiss_roll import detours, maps, sweep
 
 ARTICLE = Article(
     title="Does a hole in the swiss roll break Isomap?",
@@ -24,9 +24,9 @@ def sections(options: Options) -> Iterator[Section]:
     """The article's experiments, each repeated at other seeds, and then what the audit finds."""
     seeds = range(24 if options.thorough else 5)
     yield maps.the_roll()
-    runs = trials.Trials(len(seeds) - 1, options.thorough)
-    yield maps.scores(runs)
-    yield maps.shapes(runs)
+    trials = maps.fitted(seeds, options.thorough)
+    yield maps.scores(trials, seeds)
+    yield maps.shapes(trials, seeds, options.thorough)
     yield detours.detours(seeds)
     yield sweep.growing_hole(seeds)
-    yield maps.audited(runs)
+    yield maps.audited(trials)

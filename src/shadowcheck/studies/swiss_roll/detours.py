@@ -3,32 +3,33 @@
 from collections.abc import Sequence
 
 import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import NDArray
 
 from shadowcheck.claims import Figure, Item, Section, across_seeds, at_least
 from shadowcheck.geometry import Roll, graph_paths, path_round_disc
-from shadowcheck.studies.figures import drawing, line, points
+from shadowcheck.studies.figures import MAP, TEMPLATE
 from shadowcheck.studies.swiss_roll.trials import PRINTED, samples
-from shadowcheck.validation import Array
+
+# Where pairs start and end along the sheet, from the hole's centre.
+ACROSS = (-25, -10), (10, 25)
+ONE_SIDE = (-50, -40), (-20, -10)
+END_TO_END = (-50, -40), (30, 40)
 
 
 def detours(seeds: Sequence[int]) -> Section:
     """One pair across the hole, 1,200 such pairs, and pairs that do not cross it."""
     rolls = [samples(seed) for seed in seeds]
     whole, holed = rolls[0][0], rolls[0][8]
-    (straight, _), (curved, path) = crossings = _crossing(whole), _crossing(holed)
-    across = _across(holed)
+    straight, direct_path = _crossing(whole)
+    curved, path = _crossing(holed)
+    across = _pairs(holed, *ACROSS)
     ends = holed.sheet[path[[0, -1]]] - holed.centre
     shortest = path_round_disc(ends[0], ends[1], 8) / np.linalg.norm(ends[0] - ends[1])
     # Rows: no hole and the large one. Columns: across the hole, on one side of it, end to end.
     medians = np.array([[_medians(roll[radius]) for radius in (0, 8)] for roll in rolls])
     added = medians[:, 1] - medians[:, 0]
-    plots = []
-    for title, roll, (ratio, rows) in zip(["No hole", "Radius 8"], [whole, holed], crossings, strict=True):
-        lines = [
-            line(roll.sheet[rows], "shortest path"),
-            line(roll.sheet[rows[[0, -1]]], "straight line", dash="dot"),
-        ]
-        plots.append(drawing(f"{title}: {ratio:.2f} times the straight line", [points(roll.sheet), *lines]))
+    plots = [_plot("No hole", whole, straight, direct_path), _plot("Radius 8", holed, curved, path)]
     items: list[Item] = [
         Figure("The shortest path between two points on either side of the hole.", plots, 1),
         PRINTED.matches("detour-none", "Detour of that pair with no hole", straight),
@@ -71,7 +72,19 @@ def detours(seeds: Sequence[int]) -> Section:
     return Section("Detours", text, items)
 
 
-def _crossing(roll: Roll) -> tuple[float, Array]:
+def _plot(title: str, roll: Roll, detour: float, path: NDArray) -> go.Figure:
+    x, y = roll.sheet.T
+    ends = path[[0, -1]]
+    traces = [
+        go.Scatter(x=x, y=y, mode="markers", marker_size=4, showlegend=False),
+        go.Scatter(x=x[path], y=y[path], mode="lines", name="shortest path"),
+        go.Scatter(x=x[ends], y=y[ends], mode="lines", name="straight line", line_dash="dot"),
+    ]
+    title = f"{title}: {detour:.2f} times the straight line"
+    return go.Figure(traces, {"template": TEMPLATE, "title": title, **MAP})
+
+
+def _crossing(roll: Roll) -> tuple[float, NDArray]:
     """The detour between the points nearest to 14 either side of the centre, and the rows on the way."""
     start, end = (np.linalg.norm(roll.sheet - roll.centre - [side, 0], axis=1).argmin() for side in (-14, 14))
     previous = graph_paths(roll.points, [start])[1][0]
@@ -81,33 +94,19 @@ def _crossing(roll: Roll) -> tuple[float, Array]:
     return _ratios(roll, np.array([start]), np.array([[end]])).item(), np.array(path)
 
 
-def _across(roll: Roll) -> Array:
-    return _pairs(roll, (-25, -10), (10, 25))
-
-
 def _medians(roll: Roll) -> list[float]:
-    return [
-        float(np.median(ratios))
-        for ratios in (
-            _across(roll),
-            _pairs(roll, (-50, -40), (-20, -10)),
-            _pairs(roll, (-50, -40), (30, 40)),
-        )
-    ]
+    return [float(np.median(_pairs(roll, *spans))) for spans in (ACROSS, ONE_SIDE, END_TO_END)]
 
 
-def _pairs(roll: Roll, *spans: tuple[float, float]) -> Array:
-    """Detours from 60 points in one span of the sheet, each to 20 in another. Spans count from the centre."""
+def _pairs(roll: Roll, *spans: tuple[float, float]) -> NDArray:
+    """Detours from 60 points in one span of the sheet, each to 20 in another."""
     along = roll.sheet[:, 0] - roll.centre[0]
     left, right = (np.flatnonzero((along > low) & (along < high)) for low, high in spans)
     sources = np.random.default_rng(1).choice(left, 60, replace=False)
-    return _ratios(
-        roll,
-        sources,
-        np.array([np.random.default_rng(k).choice(right, 20, replace=False) for k in range(60)]),
-    )
+    targets = np.array([np.random.default_rng(k).choice(right, 20, replace=False) for k in range(60)])
+    return _ratios(roll, sources, targets)
 
 
-def _ratios(roll: Roll, sources: Array, targets: Array) -> Array:
+def _ratios(roll: Roll, sources: NDArray, targets: NDArray) -> NDArray:
     lengths = np.take_along_axis(graph_paths(roll.points, sources)[0], targets, axis=1)
     return lengths / np.linalg.norm(roll.sheet[targets] - roll.sheet[sources, None], axis=2)

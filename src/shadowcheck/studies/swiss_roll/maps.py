@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 from numpy.polynomial import Polynomial
+from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import kneighbors_graph
 
@@ -22,24 +23,25 @@ from shadowcheck.claims import (
     holds,
     matches,
     read_figure,
+    read_table,
 )
-from shadowcheck.geometry import Roll, swiss_roll
+from shadowcheck.geometry import swiss_roll
 from shadowcheck.linear import pca
-from shadowcheck.studies.figures import Plotly, drawing, points
-from shadowcheck.studies.swiss_roll.trials import METHODS, PRINTED, RADII, Trial, Trials, samples, shape_of
-from shadowcheck.studies.workers import in_workers
-from shadowcheck.validation import Array
+from shadowcheck.studies.swiss_roll.trials import (
+    LEAST,
+    NEIGHBORS,
+    PRINTED,
+    RADII,
+    STEADY,
+    Trial,
+    Trials,
+    samples,
+)
 
+METHODS = ("Isomap", "LLE", "t-SNE")
 CAPTION = "Score by size of the hole"
-SCORES = PRINTED.table(CAPTION).map(lambda cell: read_figure(cell).value)
-# The scores that the article still calls unharmed, at its printed precision.
-LEAST, GREATEST = (read_figure(PRINTED.figure(f"sweep-{end}")) for end in ("least", "greatest"))
-STEADY = LEAST.value - LEAST.half_unit, GREATEST.value + GREATEST.half_unit
-
-
-def coloured(title: str, roll: Roll, positions: Array) -> Plotly:
-    """A roll's points, coloured by winding angle."""
-    return drawing(title, [points(positions, colour=roll.angle)])
+CELLS = read_table(PRINTED.file, CAPTION)
+SCORES = CELLS.map(lambda cell: read_figure(cell).value)
 
 
 def the_roll() -> Section:
@@ -54,7 +56,7 @@ def the_roll() -> Section:
         [
             Figure(
                 "The roll with a hole of radius 8, and the sheet it was wound from.",
-                [coloured("Rolled", roll, roll.points), coloured("True sheet", roll, roll.sheet)],
+                [Trial(roll, roll.points).plot("Rolled"), Trial(roll, roll.sheet).plot("True sheet")],
                 2,
             ),
             PRINTED.matches("length", "The sheet's length", length),
@@ -77,24 +79,41 @@ def the_roll() -> Section:
     )
 
 
-def scores(trials: Trials) -> Section:
+def fitted(seeds: range, thorough: bool) -> Trials:
+    """Every map that the claims need if their conclusions hold."""
+    settling = seeds if thorough else seeds[: 1 + len(seeds) // 2]
+    controls = seeds if thorough else [0]
+    trials = Trials()
+    trials.fit(
+        audited=[
+            *product(METHODS, RADII, [0]),
+            *product(["Isomap"], [4, 8], settling),
+            *product(["LLE"], [4], controls),
+            *[("shut", 4, 0), ("shut", 8, 0), ("sheet", 8, 0)],
+        ],
+        # The slow t-SNE fits go first, so that the workers finish together.
+        others=[
+            *product(["t-SNE"], RADII, [0]),
+            *product(["t-SNE"], [8], settling),
+            *product(["t-SNE"], [0], controls),
+            *product(["Isomap", "LLE"], RADII, seeds),
+        ],
+    )
+    return trials
+
+
+def scores(trials: Trials, seeds: range) -> Section:
     """The article's table."""
-    # The slow t-SNE fits go first, so that the workers finish together.
-    tears = product(["t-SNE"], [0, 8] if trials.thorough else [8], trials.first_seeds)
-    trials.fit([*product(["t-SNE"], RADII, [0]), *tears, *product(METHODS[:2], RADII, trials.seeds)])
     ours = [[trials[method, radius, 0].score for radius in RADII] for method in METHODS]
     table = PRINTED.compared("score", CAPTION, ours)
     unharmed = [
         across_seeds(
             f"{method.lower()}-unharmed",
             f"{method}'s score is unharmed whatever the hole.",
-            [
-                min(trials[method, radius, seed].score for radius in RADII) >= STEADY[0]
-                for seed in trials.seeds
-            ],
+            [min(trials[method, radius, seed].score for radius in RADII) >= STEADY[0] for seed in seeds],
             rule=f"≥ {LEAST.text}, the least that the article calls so",
         )
-        for method in METHODS[:2]
+        for method in ("Isomap", "LLE")
     ]
     return Section(
         "The scores",
@@ -108,35 +127,29 @@ def scores(trials: Trials) -> Section:
 def _within_half_the_drop(cell: Claim) -> Claim:
     half = round(np.ptp(SCORES.loc["t-SNE"]) / 2, 4)
     claim = matches(cell.id, cell.statement, cell.printed, float(cell.computed), tolerance=half)
-    return replace(claim, tolerance=f"{claim.tolerance} (half the drop)", where=cell.where).varying(
-        "consistent"
-    )
+    claim = replace(claim, tolerance=f"{claim.tolerance} (half the drop)", where=cell.where)
+    return claim.varying("consistent")
 
 
-def shapes(trials: Trials) -> Section:
-    """What the article sees in the pictures."""
-    first = trials.first_seeds
-    controls = trials.seeds if trials.thorough else range(1)
-    watched = [("Isomap", 4, first), ("Isomap", 8, first), ("LLE", 4, controls)]
-    others = [(method, radius, seed) for method, radius, seeds in watched for seed in seeds]
-    trials.examine([*product(METHODS, RADII, [0]), *others])
+def shapes(trials: Trials, seeds: range, thorough: bool) -> Section:
+    """What the article sees in the pictures. A thorough run tries every seed, also for the controls."""
+    others = None if thorough else len(seeds) - 1
+    controls = seeds if thorough else [0]
 
     def is_open(method: str, radius: int, seed: int) -> bool:
-        return "hole_lost" in trials.shape((method, radius, seed)).clear
+        return trials[method, radius, seed].checks["hole_lost"] == "clear"
 
     def is_split(radius: int, seed: int) -> bool:
         trial = trials["t-SNE", radius, seed]
-        return _parts(trial.map) > _parts(trial.roll.points)
+        return _parts(trial.embedding) > _parts(trial.roll.points)
 
     def is_bent(radius: int, seed: int) -> bool:
         return _bend(trials["LLE", radius, seed]) > 0.5
 
-    plots = [
-        coloured(f"{method}, radius {radius}: {trial.score:.3f}", trial.roll, trial.map)
-        for method, radius in product(METHODS, RADII)
-        for trial in [trials[method, radius, 0]]
-    ]
-    (control,) = in_workers(shape_of, [(_closed_hole(4),)])
+    plots = []
+    for method, radius in product(METHODS, RADII):
+        trial = trials[method, radius, 0]
+        plots.append(trial.plot(f"{method}, radius {radius}: {trial.score:.3f}"))
     return Section(
         "The maps",
         "Holes are judged by shadowcheck's audit. Further seeds are fitted only until they could "
@@ -147,33 +160,35 @@ def shapes(trials: Trials) -> Section:
                 plots,
                 place="key",
             ),
-            trials.judge(
+            across_seeds(
                 "isomap-keeps-hole",
                 "Isomap keeps both holes open.",
-                lambda seed: is_open("Isomap", 4, seed) and is_open("Isomap", 8, seed),
-                "hole_lost is clear",
+                (is_open("Isomap", 4, seed) and is_open("Isomap", 8, seed) for seed in seeds),
+                others=others,
+                rule="hole_lost is clear",
             ),
             across_seeds(
                 "lle-bends",
                 "LLE bends the sheet with the small hole into a boomerang.",
-                [is_bent(4, seed) for seed in trials.seeds],
+                [is_bent(4, seed) for seed in seeds],
                 rule="a parabola along the sheet explains over half of the second axis",
-                note=f"With no hole it bends at {_share([is_bent(0, seed) for seed in trials.seeds])}.",
+                note=f"With no hole it bends at {_share([is_bent(0, seed) for seed in seeds])}.",
             ),
             corrects(
                 "lle-loses-hole",
                 "LLE makes the small hole disappear.",
                 "The hole is still open. It is drawn out into a slit, which is easy to miss.",
-                [is_open("LLE", 4, 0), "hole_lost" in control.found],
+                [is_open("LLE", 4, 0), "hole_lost" in trials["shut", 4, 0].found],
                 f"open at {_share([is_open('LLE', 4, seed) for seed in controls])} tried",
                 rule="hole_lost is clear, and is found once that hole is pulled shut",
             ),
-            trials.judge(
+            across_seeds(
                 "t-sne-tears",
                 "t-SNE tears the sheet with the large hole into separate pieces.",
-                lambda seed: is_split(8, seed),
-                "the 10-neighbour graph has more parts in the map than on the roll",
-                f"With no hole it does so at {_share([is_split(0, seed) for seed in controls])} tried.",
+                (is_split(8, seed) for seed in seeds),
+                others=others,
+                rule="the 10-neighbour graph has more parts in the map than on the roll",
+                note=f"With no hole it does so at {_share([is_split(0, seed) for seed in controls])} tried.",
             ).varying("reproduced", "fragile"),
         ],
     )
@@ -181,10 +196,8 @@ def shapes(trials: Trials) -> Section:
 
 def audited(trials: Trials) -> Section:
     """The audit tells apart maps that the score does not."""
-    found = {method: [trials.shape((method, radius, 0)).found for radius in RADII] for method in METHODS}
-    whole, _, roll = samples(0).values()
-    closed = _closed_hole(8)
-    truth, shut = in_workers(shape_of, [(Trial(roll, roll.sheet),), (closed,)])
+    found = {method: [trials[method, radius, 0].found for radius in RADII] for method in METHODS}
+    truth, shut = trials["sheet", 8, 0], trials["shut", 8, 0]
 
     def count(method: str, *codes: str) -> int:
         return sum(any(code in findings for code in codes) for findings in found[method])
@@ -221,16 +234,16 @@ def audited(trials: Trials) -> Section:
             holds(
                 "audit-closed",
                 "It reports a lost hole when the sheet's hole is pulled shut, though the score is unharmed.",
-                ["hole_lost" in shut.found, at_least("score", "score", closed.score, STEADY[0])],
-                closed.score,
+                ["hole_lost" in shut.found, at_least("score", "score", shut.score, STEADY[0])],
+                shut.score,
                 rule="hole_lost is found",
             ),
             matches(
                 "perfect-score",
                 "The true sheet scores no more than Isomap, since length along it is not linear in the "
                 "angle.",
-                PRINTED.table(CAPTION).loc["Isomap", "Radius 0"],
-                Trial(whole, whole.sheet).score,
+                CELLS.loc["Isomap", "Radius 0"],
+                trials["sheet", 0, 0].score,
             ),
             Table("What it finds in the nine maps", ["Method", *SCORES.columns], rows, varying=True),
         ],
@@ -238,21 +251,14 @@ def audited(trials: Trials) -> Section:
     )
 
 
-def _closed_hole(radius: int) -> Trial:
-    """A control: the true sheet, with every point moved towards the centre until the hole is gone."""
-    roll = samples(0)[radius]
-    offsets = roll.sheet - roll.centre
-    return Trial(roll, offsets * np.sqrt(1 - radius**2 / (offsets**2).sum(axis=1, keepdims=True)))
-
-
 def _bend(trial: Trial) -> float:
     """The share of the second axis's variance that a parabola along the sheet explains."""
-    along, across = trial.roll.sheet[:, 0], trial.map[:, 1]
+    along, across = trial.roll.sheet[:, 0], trial.embedding[:, 1]
     return float(Polynomial.fit(along, across, 2)(along).var() / across.var())
 
 
-def _parts(positions: Array) -> int:
-    return connected_components(kneighbors_graph(positions, 10), directed=False)[0]
+def _parts(positions: NDArray) -> int:
+    return connected_components(kneighbors_graph(positions, NEIGHBORS), directed=False)[0]
 
 
 def _share(outcomes: list[bool]) -> str:

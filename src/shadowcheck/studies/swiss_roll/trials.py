@@ -1,84 +1,78 @@
-"""The samples, the fits and what is measured on each."""
+"""The samples, their maps and what is measured on each."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from sklearn.manifold import Isomap, LocallyLinearEmbedding
+from numpy.typing import NDArray
+from sklearn.manifold import TSNE, Isomap, LocallyLinearEmbedding
 
-from shadowcheck.claims import Claim, across_seeds
+from shadowcheck.claims import read_figure
 from shadowcheck.findings import detect
 from shadowcheck.geometry import Roll, swiss_roll
 from shadowcheck.studies.claims import Printed
-from shadowcheck.studies.fitting import tsne
+from shadowcheck.studies.figures import MAP, SCENE, TEMPLATE
 from shadowcheck.studies.workers import in_workers
-from shadowcheck.validation import Array
 
 PRINTED = Printed("swiss-roll")
-RADII = (0, 4, 8)
-METHODS = ("Isomap", "LLE", "t-SNE")
+# The scores that the article still calls unharmed, at its printed precision.
+LEAST, GREATEST = (read_figure(PRINTED.figures[f"sweep-{end}"]) for end in ("least", "greatest"))
+STEADY = LEAST.value - LEAST.half_unit, GREATEST.value + GREATEST.half_unit
 SHAPE_CODES = ("torn", "squashed", "folded", "hole_lost", "hole_invented")
+RADII = (0, 4, 8)
+NEIGHBORS = 10
 
-Key = tuple[str, int, int]  # method, radius and seed
+Key = tuple[str, int, int]  # method, radius and seed; seed 0 is the article's
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A map of a roll, and the article's score for it."""
+    """A map of a roll."""
 
     roll: Roll
-    map: Array
+    embedding: NDArray
 
     @property
     def score(self) -> float:
-        """The larger absolute correlation of a map's axis with the winding angle."""
-        return float(np.abs(np.corrcoef(self.roll.angle, self.map.T)[0, 1:]).max())
+        """The article's: the larger absolute correlation of a map's axis with the winding angle."""
+        return float(np.abs(np.corrcoef(self.roll.angle, self.embedding.T)[0, 1:]).max())
+
+    @cached_property
+    def checks(self) -> dict[str, str]:
+        """The status of each of the audit's checks on the map's shape."""
+        _, checks = detect(self.roll.points, self.embedding, SHAPE_CODES, n_jobs=1)
+        return {check.code: check.status for check in checks}
+
+    @property
+    def found(self) -> list[str]:
+        return [code for code in SHAPE_CODES if self.checks[code] == "found"]
+
+    def plot(self, title: str) -> dict[str, Any]:
+        """The points, coloured by winding angle. A plain dict is quick enough for a film."""
+        solid = self.embedding.shape[1] == 3
+        positions = self.embedding / np.abs(self.embedding).max()  # so that three decimals are enough
+        trace = {
+            "type": "scatter3d" if solid else "scatter",
+            **dict(zip("xyz", positions.T.round(3), strict=False)),
+            "mode": "markers",
+            "marker": {"color": self.roll.angle.round(2), "colorscale": "Viridis", "size": 2 if solid else 4},
+        }
+        layout = {"scene": SCENE} if solid else MAP
+        return {"data": [trace], "layout": {"template": TEMPLATE, "title": {"text": title}, **layout}}
 
 
-@dataclass(frozen=True)
-class Shape:
-    """What the audit `found` wrong with a map's shape, and what it found `clear`."""
+class Trials(dict[Key, Trial]):
+    """Maps that claims share. One that was not fitted ahead is fitted when a claim asks for it."""
 
-    found: list[str]
-    clear: list[str]
+    def fit(self, audited: Iterable[Key], others: Iterable[Key]) -> None:
+        jobs = dict.fromkeys(others, False) | dict.fromkeys(audited, True)
+        self.update(zip(jobs, in_workers(_fitted, jobs.items()), strict=True))
 
-
-class Trials:
-    """Fits and audits, each made once and only if a claim needs it. Seed 0 is the article's."""
-
-    def __init__(self, others: int, thorough: bool) -> None:
-        self.others, self.thorough, self.seeds = others, thorough, range(others + 1)
-        # These can settle a conclusion that holds. A thorough run wants the share of all seeds.
-        self.first_seeds = self.seeds if thorough else range(1 + (others + 1) // 2)
-        self._maps: dict[Key, Trial] = {}
-        self._shapes: dict[Key, Shape] = {}
-
-    def fit(self, keys: Iterable[Key]) -> None:
-        new = [key for key in dict.fromkeys(keys) if key not in self._maps]
-        self._maps |= zip(new, in_workers(_fitted, new), strict=True)
-
-    def examine(self, keys: Iterable[Key]) -> None:
-        new = [key for key in dict.fromkeys(keys) if key not in self._shapes]
-        self.fit(new)
-        self._shapes |= zip(new, in_workers(shape_of, [(self._maps[key],) for key in new]), strict=True)
-
-    def __getitem__(self, key: Key) -> Trial:
-        if key not in self._maps:
-            self.fit([key])
-        return self._maps[key]
-
-    def shape(self, key: Key) -> Shape:
-        if key not in self._shapes:
-            self.examine([key])
-        return self._shapes[key]
-
-    def judge(
-        self, id: str, statement: str, test: Callable[[int], object], rule: str, note: str = ""
-    ) -> Claim:
-        """A conclusion that `test` tries at each seed, until the verdict is settled."""
-        outcomes = map(test, self.seeds)
-        others = None if self.thorough else self.others
-        return across_seeds(id, statement, outcomes, others=others, rule=rule, note=note)
+    def __missing__(self, key: Key) -> Trial:
+        self.fit([], [key])
+        return self[key]
 
 
 def samples(seed: int) -> dict[int, Roll]:
@@ -87,25 +81,25 @@ def samples(seed: int) -> dict[int, Roll]:
     return {radius: pool.punched(radius, 1500, rng=rng) for radius in RADII}
 
 
-def embed(method: str, points: Array, seed: int = 0) -> Array:
-    """The article's settings: 10 neighbours, or perplexity 30."""
-    if method == "t-SNE":
-        return tsne(points, 30, seed=seed)
-    if method == "Isomap":
-        return Isomap(n_neighbors=10, n_components=2).fit_transform(points)
-    reducer = LocallyLinearEmbedding(n_neighbors=10, n_components=2, reg=1e-3, random_state=seed)
-    return reducer.fit_transform(points)
+def embed(method: str, roll: Roll, radius: float, seed: int) -> NDArray:
+    """A map with the article's settings, or a control: the true sheet, as it is or with its hole shut."""
+    if method == "sheet":
+        return roll.sheet
+    if method == "shut":
+        offsets = roll.sheet - roll.centre
+        return offsets * np.sqrt(1 - radius**2 / (offsets**2).sum(axis=1, keepdims=True))
+    reducers = {
+        "Isomap": Isomap(n_neighbors=NEIGHBORS),
+        "LLE": LocallyLinearEmbedding(n_neighbors=NEIGHBORS, reg=1e-3, random_state=seed),
+        "t-SNE": TSNE(perplexity=30, init="pca", max_iter=1000, random_state=seed),
+    }
+    return reducers[method].fit_transform(roll.points)
 
 
-def shape_of(trial: Trial) -> Shape:
-    _, checks = detect(trial.roll.points, trial.map, SHAPE_CODES, n_jobs=1)
-    statuses = {check.code: check.status for check in checks}
-    found, clear = (
-        [code for code in SHAPE_CODES if statuses[code] == status] for status in ("found", "clear")
-    )
-    return Shape(found, clear)
-
-
-def _fitted(method: str, radius: int, seed: int) -> Trial:
+def _fitted(job: tuple[Key, bool]) -> Trial:
+    (method, radius, seed), audited = job
     roll = samples(seed)[radius]
-    return Trial(roll, embed(method, roll.points, seed))
+    trial = Trial(roll, embed(method, roll, radius, seed))
+    if audited:
+        _ = trial.checks  # while still in the worker
+    return trial

@@ -1,15 +1,14 @@
 """From the cube to the nine-dimensional hypercube."""
 
-from itertools import product
-
 import numpy as np
 import pandas as pd
+import plotly.express as px
 from scipy.stats import binom
 
 from shadowcheck import geometry
-from shadowcheck.claims import Claim, Figure, Section, above, below, equals
-from shadowcheck.studies.figures import chart, curves, line
-from shadowcheck.studies.fitting import mds, solved_pca, tsne
+from shadowcheck.claims import Figure, Section, above, below, equals
+from shadowcheck.studies.figures import TEMPLATE
+from shadowcheck.studies.tesseract.reducers import mds, solved_pca, tsne
 from shadowcheck.studies.tesseract.shadows import PRINTED, scores
 from shadowcheck.studies.workers import in_workers
 
@@ -18,22 +17,22 @@ DIMENSIONS = range(3, 10)
 CUBES = {dimension: geometry.hypercube(dimension) for dimension in DIMENSIONS}
 MDS_COLUMNS = ["MDS stress", "MDS Spearman"]
 FAR = 10_000
+FAINT = {"color": "#999", "width": 1}
 
 
 def growing_cubes() -> Section:
     """MDS and the spread of distances, dimension by dimension."""
-    ours = pd.DataFrame(in_workers(_mds_scores, product(DIMENSIONS, [0])), list(DIMENSIONS), MDS_COLUMNS)
+    ours = _mds_table(list(DIMENSIONS), 0)
     ours["Vertices"] = [len(cube) for cube in CUBES.values()]
     ours["Distance CV"] = cv = [geometry.distance_cv(cube) for cube in CUBES.values()]
     # Other seeds can bear only on a row whose digits ours miss.
-    rows = PRINTED.compared("cube", CAPTION, ours).rows
-    missed = [int(str(row[0])) for row in rows if any(isinstance(c, Claim) and c.failed for c in row[2:4])]
-    repeats = np.reshape(in_workers(_mds_scores, product(missed, range(1, 6))), (len(missed), 5, 2))
-    draws = [pd.DataFrame(draw, missed, MDS_COLUMNS) for draw in repeats.swapaxes(0, 1)]
+    failed = np.reshape([cell.failed for cell in PRINTED.compared("cube", CAPTION, ours).claims], ours.shape)
+    missed = ours.index[failed.any(axis=1)].tolist()
+    draws = [_mds_table(missed, seed) for seed in range(1, 6)]
     steps = np.diff(ours["MDS stress"])
     plots = [
-        chart(name, curves(DIMENSIONS, {"": ours[name]}), "dimension")
-        for name in [*MDS_COLUMNS, "Distance CV"]
+        px.line(ours, y=column, markers=True, labels={"index": "dimension"}, template=TEMPLATE)
+        for column in [*MDS_COLUMNS, "Distance CV"]
     ]
     return Section(
         "Higher dimensions",
@@ -72,6 +71,10 @@ def growing_cubes() -> Section:
     )
 
 
+def _mds_table(dimensions: list[int], seed: int) -> pd.DataFrame:
+    return pd.DataFrame(in_workers(_mds_scores, dimensions, [seed]), dimensions, MDS_COLUMNS)
+
+
 def _mds_scores(dimension: int, seed: int) -> list[float]:
     return scores(mds(CUBES[dimension], 4, seed), ["stress", "spearman"], CUBES[dimension])
 
@@ -84,15 +87,17 @@ def _binomial_cv(dimension: int) -> float:
 
 def zigzag(repeats: int) -> Section:
     """The bumps in PCA's curve are the luck of the axes."""
-    runs = np.array(in_workers(_random_correlations, zip(range(3 * repeats))))
-    upright = np.transpose(in_workers(_upright_correlations, zip(DIMENSIONS)))
+    runs = np.array(in_workers(_random_correlations, range(3 * repeats)))
+    upright = pd.DataFrame(in_workers(_upright_correlations, DIMENSIONS), DIMENSIONS, ["PCA", "t-SNE"])
     mean = runs.mean(axis=0)
-    faint = [line(np.column_stack([DIMENSIONS, run]), color="#999", width=1) for run in runs[:5]]
-    traces = {
-        "The solver's plane": curves(DIMENSIONS, {"PCA": upright[0], "t-SNE": upright[1]}),
-        "Random planes": [*curves(DIMENSIONS, {f"mean of {len(runs)}": mean}), *faint],
-    }
-    plots = [chart(title, lines, "dimension", "Spearman correlation") for title, lines in traces.items()]
+    curves = {"The solver's plane": upright, "Random planes": pd.Series(mean, DIMENSIONS, name="mean")}
+    labels = {"index": "dimension", "value": "Spearman correlation", "variable": ""}
+    plots = [
+        px.line(curve, markers=True, labels=labels, title=title, template=TEMPLATE)
+        for title, curve in curves.items()
+    ]
+    for run in runs[:5]:
+        plots[1].add_scatter(x=list(DIMENSIONS), y=run, mode="lines", line=FAINT, showlegend=False)
     return Section(
         "The zigzag",
         "Every plane is a correct answer for PCA of a hypercube, so the article's dip at d = 4 is one draw "
@@ -120,7 +125,7 @@ def zigzag(repeats: int) -> Section:
 
 def _upright_correlations(dimension: int) -> list[float]:
     cube = CUBES[dimension]
-    return [scores(picture, ["spearman"], cube)[0] for picture in (solved_pca(cube), tsne(cube, 5))]
+    return [scores(shadow, ["spearman"], cube)[0] for shadow in (solved_pca(cube), tsne(cube, "pca"))]
 
 
 def _random_correlations(seed: int) -> list[float]:

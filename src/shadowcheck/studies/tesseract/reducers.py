@@ -4,9 +4,13 @@ import warnings
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+import plotly.express as px
+from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
-from sklearn.manifold import Isomap
+from sklearn.decomposition import PCA
+from sklearn.manifold import MDS, TSNE, Isomap
 
 from shadowcheck import geometry, linear
 from shadowcheck.claims import (
@@ -22,39 +26,62 @@ from shadowcheck.claims import (
     equals,
     holds,
     read_figure,
-    within,
 )
 from shadowcheck.findings import detect
-from shadowcheck.studies.figures import chart, line
-from shadowcheck.studies.fitting import mds, solved_pca, tsne
+from shadowcheck.studies.figures import TEMPLATE
 from shadowcheck.studies.tesseract.shadows import HEXAGON, PRINTED, VERTICES, scores, stress, wireframe
 from shadowcheck.studies.workers import in_workers
-from shadowcheck.validation import Array
 
-MEASURES = {"stress": (0, 1), "spearman": (-1, 1), "inversion_rate": (0, 1)}
+MEASURES = ["stress", "spearman", "inversion_rate"]
+LIMITS = {"Stress": (0, 1), "Spearman correlation": (-1, 1), "Inversion rate": (0, 1)}
 # The plane of the article's PCA picture. Which one a solver returns differs between machines.
 PLANE = np.vstack([[0, 0], HEXAGON])
 HEXAGONAL = VERTICES @ PLANE
 SOLVERS = ("full", "covariance_eigh", "arpack", "randomized")
 
 
+def solved_pca(vertices: NDArray, solver: str = "full") -> NDArray:
+    """The two axes that a solver picks, even where the data does not determine them."""
+    return PCA(2, svd_solver=solver, random_state=0).fit_transform(vertices)
+
+
+def mds(vertices: NDArray, starts: int, seed: int = 0) -> NDArray:
+    """The best of several random starts. scikit-learn's rule for stopping moves between its releases."""
+    stopping = {"max_iter": 500, "eps": 1e-6, "normalized_stress": False}
+    return MDS(2, n_init=starts, init="random", random_state=seed, **stopping).fit_transform(vertices)
+
+
+def tsne(vertices: NDArray, init: str, seed: int = 0) -> NDArray:
+    return TSNE(perplexity=5, init=init, max_iter=1000, random_state=seed).fit_transform(vertices)
+
+
+def _isomap(order: NDArray) -> NDArray:
+    """The vertices are fitted in this order, which settles the tied eigenvalues, and then put back."""
+    return Isomap(n_neighbors=4, eigen_solver="dense").fit_transform(VERTICES[order])[np.argsort(order)]
+
+
 def four_maps() -> Section:
     """The article's table of four methods."""
     rng = np.random.default_rng(0)
     orders = [np.arange(16), *(rng.permutation(16) for _ in range(1000))]
-    runs = {"Isomap": in_workers(_isomap, zip(orders)), "t-SNE": in_workers(_tsne, zip(range(21)))}
-    maps = {"PCA": HEXAGONAL, "MDS": mds(VERTICES, 8)} | {name: run[0][0] for name, run in runs.items()}
-    ours = np.array([scores(picture, list(MEASURES)) for picture in maps.values()])
-    table = PRINTED.compared("map", "Distances kept by each method", ours)
-    cells = {row[0]: [cell for cell in row if isinstance(cell, Claim)] for row in table.rows}
+    runs = {
+        "PCA": [HEXAGONAL],
+        "MDS": [mds(VERTICES, 8)],
+        "Isomap": in_workers(_isomap, orders),
+        "t-SNE": in_workers(tsne, [VERTICES], ["random"], range(21)),
+    }
+    maps = {method: run[0] for method, run in runs.items()}
+    ours = np.array([scores(shadow, MEASURES) for shadow in maps.values()])
+    draws = [
+        pd.DataFrame([row], [method], list(LIMITS))
+        for method in ("Isomap", "t-SNE")
+        for row in in_workers(scores, runs[method][1:], [MEASURES])
+    ]
+    table = PRINTED.compared("map", "Distances kept by each method", ours, draws=draws, limits=LIMITS)
+    pca_stress, *pca_ranks = table.claims[:3]
     is_pca = _is_an_answer_of_pca()
-    by_rounding, ranges = _rank_figures(cells["PCA"][1:])
-    revised = [_as_tied_answer(cells["PCA"][0], is_pca), *by_rounding]
-    for method, run in runs.items():
-        draws = np.transpose([values for _, values in run[1:]])
-        for cell, sample, limits in zip(cells[method], draws, MEASURES.values(), strict=True):
-            claim = within(cell.id, cell.statement, cell.printed, float(cell.computed), sample, limits=limits)
-            revised.append(replace(claim, where=cell.where).varying("consistent"))
+    by_rounding, ranges = _rank_figures(pca_ranks)
+    by_chance = [cell.varying("consistent") for cell in table.claims if cell.may_be]
     others = np.delete(ours[:, 0], 1)
     return Section(
         "Four maps in two dimensions",
@@ -70,7 +97,7 @@ def four_maps() -> Section:
                 2,
                 place="key",
             ),
-            table.revised(*revised),
+            table.revised(_as_tied_answer(pca_stress, is_pca), *by_rounding, *by_chance),
             is_pca,
             above(
                 "mds-best", "Each other method has more stress than MDS.", others, ours[1, 0], reason="MDS's"
@@ -78,16 +105,6 @@ def four_maps() -> Section:
             ranges,
         ],
     )
-
-
-def _isomap(order: Array) -> tuple[Array, list[float]]:
-    picture = Isomap(n_neighbors=4, eigen_solver="dense").fit_transform(VERTICES[order])[np.argsort(order)]
-    return picture, scores(picture, list(MEASURES))
-
-
-def _tsne(seed: int) -> tuple[Array, list[float]]:
-    picture = tsne(VERTICES, 5, init="random", seed=seed)
-    return picture, scores(picture, list(MEASURES))
 
 
 def _is_an_answer_of_pca() -> Claim:
@@ -112,13 +129,11 @@ def _as_tied_answer(cell: Claim, is_pca: Claim) -> Claim:
 def _rank_figures(cells: list[Claim]) -> tuple[list[Claim], Table]:
     """PCA's two rank figures come from rounding: the same picture plus 1e-16 of noise gives others."""
     noisy = HEXAGONAL + np.random.default_rng(0).normal(scale=1e-16, size=(200, *HEXAGONAL.shape))
-    blind = np.transpose([_scores_blind_to_ties(picture) for picture in noisy])
-    steady = np.transpose(
-        [scores(picture, ["spearman", "inversion_rate"]) for picture in [HEXAGONAL, *noisy]]
-    )
+    blind = np.transpose([_scores_blind_to_ties(shadow) for shadow in noisy])
+    steady = np.transpose([scores(shadow, MEASURES[1:]) for shadow in [HEXAGONAL, *noisy]])
     exact = _scores_blind_to_ties(HEXAGONAL, decimals=9)
     claims, rows = [], []
-    names = ["Spearman correlation", "Inversion rate"]
+    names = list(LIMITS)[1:]
     for name, cell, draws, repeats, truth in zip(names, cells, blind, steady, exact, strict=True):
         figure = read_figure(cell.printed)
         claim = corrects(
@@ -141,9 +156,9 @@ def _rank_figures(cells: list[Claim]) -> tuple[list[Claim], Table]:
     return claims, Table("PCA's picture with noise of 1e-16, 200 times", columns, rows, varying=True)
 
 
-def _scores_blind_to_ties(picture: Array, decimals: int | None = None) -> tuple[float, float]:
+def _scores_blind_to_ties(shadow: NDArray, decimals: int | None = None) -> tuple[float, float]:
     """Spearman and inversion rate as the usual tools give them, which see a tie only in equal digits."""
-    true, drawn = pdist(VERTICES), pdist(picture)
+    true, drawn = pdist(VERTICES), pdist(shadow)
     if decimals is not None:
         drawn = drawn.round(decimals)
     farther = true[:, None] > true
@@ -156,14 +171,14 @@ def tied_axes(repeats: int) -> Section:
     eigenvalues = linear.pca(VERTICES).variances
     overlaps, ours = geometry.coincident_pairs(HEXAGONAL), stress(HEXAGONAL)
     box = VERTICES * [4, 3, 2, 1]
-    tasks = [(box, 0), *((VERTICES, seed) for seed in range(repeats + 1))]
-    box_planes, *planes = in_workers(_random_stresses, tasks)
-    solved, warned = zip(*in_workers(_solved, zip(SOLVERS)), strict=True)
-    histogram = {"type": "histogram", "x": planes[0].round(4), "name": "random planes", "showlegend": True}
-    marks = [histogram, line([[ours, 0], [ours, 40]], "PCA", dash="dot")]
+    box_planes = _random_stresses(box, 0)
+    planes = in_workers(_random_stresses, [VERTICES], range(repeats + 1))
+    solved, warned = zip(*in_workers(_solved, SOLVERS), strict=True)
+    plot = px.histogram(x=planes[0], labels={"x": "stress"}, template=TEMPLATE)
+    plot.add_vline(ours, line_dash="dot", annotation_text="PCA").update_yaxes(title="random planes")
     rows: list[list[float | str]] = [
-        [solver, stress(picture), len(geometry.coincident_pairs(picture))]
-        for solver, picture in zip(SOLVERS, solved, strict=True)
+        [solver, stress(shadow), len(geometry.coincident_pairs(shadow))]
+        for solver, shadow in zip(SOLVERS, solved, strict=True)
     ]
     return Section(
         "PCA against random planes",
@@ -197,9 +212,7 @@ def tied_axes(repeats: int) -> Section:
                 float(np.median(box_planes)),
                 reason="their median",
             ),
-            Figure(
-                "The stress of 200 random planes, and of PCA's.", [chart("", marks, "stress", "planes")], 1
-            ),
+            Figure("The stress of 200 random planes, and of PCA's.", [plot]),
             Table(
                 "What each of scikit-learn's PCA solvers returned in one run",
                 ["Solver", "Stress", "Coincident pairs"],
@@ -210,23 +223,22 @@ def tied_axes(repeats: int) -> Section:
     )
 
 
-def _solved(solver: str) -> tuple[Array, int]:
+def _solved(solver: str) -> tuple[NDArray, int]:
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         return solved_pca(VERTICES, solver), len(warned)
 
 
-def _random_stresses(points: Array, seed: int) -> Array:
+def _random_stresses(points: NDArray, seed: int) -> NDArray:
     rng = np.random.default_rng(seed)
     return np.array([stress(geometry.random_projection(points, rng=rng), points) for _ in range(200)])
 
 
 def audited() -> Section:
     """The audit sees what PCA does not report."""
-    pictures = [HEXAGONAL, VERTICES @ geometry.random_rotation(4)]
-    found, turned, *solved = in_workers(
-        _found, zip(pictures + [solved_pca(VERTICES, name) for name in SOLVERS])
-    )
+    shadows = [HEXAGONAL, VERTICES @ geometry.random_rotation(4)]
+    shadows += [solved_pca(VERTICES, solver) for solver in SOLVERS]
+    found, turned, *solved = in_workers(_found, shadows)
     flagged = sum("arbitrary_axes" in codes for codes in solved)
     return Section(
         "What an audit says",
@@ -254,6 +266,6 @@ def audited() -> Section:
     )
 
 
-def _found(picture: Array) -> list[str]:
-    findings, _ = detect(VERTICES, picture, ["collapsed", "arbitrary_axes"])
+def _found(shadow: NDArray) -> list[str]:
+    findings, _ = detect(VERTICES, shadow, ["collapsed", "arbitrary_axes"])
     return sorted(finding.code for finding in findings)

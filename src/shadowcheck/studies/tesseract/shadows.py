@@ -1,8 +1,12 @@
 """The tesseract, and its parallel and perspective shadows in three dimensions."""
 
 from math import comb
+from typing import Any
 
 import numpy as np
+import pandas as pd
+import plotly.express as px
+from numpy.typing import NDArray
 from scipy.optimize import brentq, minimize_scalar
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
@@ -10,8 +14,7 @@ from scipy.spatial.distance import pdist
 from shadowcheck import geometry, linear, measure
 from shadowcheck.claims import EXACT, Claim, Figure, Section, Table, above, below, corrects, equals, holds
 from shadowcheck.studies.claims import Printed
-from shadowcheck.studies.figures import Plotly, chart, drawing, line, points, wires
-from shadowcheck.validation import Array
+from shadowcheck.studies.figures import MAP, SCENE, TEMPLATE
 
 PRINTED = Printed("tesseract")
 VERTICES = geometry.hypercube(4)
@@ -21,19 +24,35 @@ ALONG = dict(zip("xyzw", np.split(EDGES, 4), strict=True))
 HEXAGON = np.array([[1, 1], [-1, 1], [0, -2]]) / np.sqrt([2, 6])
 
 
-def wireframe(title: str, shadow: Array, reach: float | None = None) -> Plotly:
-    """The edges, coloured by their direction in four dimensions."""
-    edges = [wires(shadow, ALONG[axis], f"along {axis}") for axis in ALONG]
-    return drawing(title, [*edges, points(shadow)], reach=reach)
+def wireframe(title: str, shadow: NDArray, reach: float = 2) -> dict[str, Any]:
+    """The edges, coloured by their direction in four dimensions. A solid's box ends at ±reach.
+
+    This is a plain dict, since the film has a thousand of them and plotly's classes are slow to build.
+    """
+    solid = shadow.shape[1] == 3
+
+    def trace(positions: NDArray, **style: Any) -> dict[str, Any]:
+        coordinates = dict(zip("xyz", positions.T.round(3), strict=False))
+        return {"type": "scatter3d" if solid else "scatter", **coordinates, **style}
+
+    traces = []
+    for axis, edges in ALONG.items():
+        strokes = np.insert(shadow[edges], 2, np.nan, axis=1)  # NaN lifts the pen
+        line = {"width": 5 if solid else 2}
+        traces.append(trace(np.concatenate(strokes), name=f"along {axis}", mode="lines", line=line))
+    traces.append(trace(shadow, mode="markers", marker={"size": 3.5 if solid else 7}, showlegend=False))
+    box = {f"{axis}axis": {"visible": False, "range": [-reach, reach]} for axis in "xyz"}
+    layout = {"scene": SCENE | box | {"aspectmode": "cube"}} if solid else MAP
+    return {"data": traces, "layout": {"template": TEMPLATE, "title": {"text": title}, **layout}}
 
 
-def scores(shadow: Array, names: list[str], vertices: Array = VERTICES) -> list[float]:
-    """Measures of a picture of the tesseract, or of another hypercube."""
+def scores(shadow: NDArray, names: list[str], vertices: NDArray = VERTICES) -> list[float]:
+    """Measures of a shadow of the tesseract, or of another hypercube."""
     result = measure(vertices, shadow, names)
     return [result[name] for name in names]
 
 
-def stress(shadow: Array, vertices: Array = VERTICES) -> float:
+def stress(shadow: NDArray, vertices: NDArray = VERTICES) -> float:
     return scores(shadow, ["stress"], vertices)[0]
 
 
@@ -94,7 +113,7 @@ def two_shadows() -> Section:
         [
             Figure(
                 "The parallel shadow is a plain cube. The perspective one shows every edge.",
-                [wireframe("Parallel", parallel, reach=2), wireframe("Perspective", perspective, reach=2)],
+                [wireframe("Parallel", parallel), wireframe("Perspective", perspective)],
                 2,
             ),
             *_parallel_claims(parallel),
@@ -124,18 +143,18 @@ def two_shadows() -> Section:
                 "8 of them vanish.",
                 shortened == 8 * 8,
                 shortened,
-                printed=PRINTED.figure("parallel-damage"),
+                printed=PRINTED.figures["parallel-damage"],
                 rule="64 pairs get shorter",
             ),
         ],
     )
 
 
-def _changed_pairs(shadow: Array) -> int:
+def _changed_pairs(shadow: NDArray) -> int:
     return int(np.sum(np.abs(pdist(shadow) - pdist(VERTICES)) > EXACT))
 
 
-def _parallel_claims(shadow: Array) -> list[Claim]:
+def _parallel_claims(shadow: NDArray) -> list[Claim]:
     lengths, angles = geometry.edge_lengths(shadow, EDGES), geometry.edge_angles(shadow, EDGES)
     overlaps, places = len(geometry.coincident_pairs(shadow)), np.unique(shadow, axis=0)
     return [
@@ -149,12 +168,14 @@ def _parallel_claims(shadow: Array) -> list[Claim]:
     ]
 
 
-def _perspective_claims(shadow: Array) -> list[Claim | Table]:
+def _perspective_claims(shadow: NDArray) -> list[Claim | Table]:
     lengths, angles = geometry.edge_lengths(shadow, EDGES), geometry.edge_angles(shadow, EDGES)
     # The sum of an edge's two w is 2 in the outer cube, -2 in the inner one and 0 between them.
     kinds = [lengths[VERTICES[EDGES, 3].sum(axis=1) == side] for side in (2, -2, 0)]
-    overlaps, ranges = len(geometry.coincident_pairs(shadow)), [np.ptp(kind) for kind in kinds]
-    shortest, error = np.isclose(lengths, lengths.min()).sum(), np.abs(angles - 90).mean()
+    ranges = [np.ptp(kind) for kind in kinds]
+    overlaps = len(geometry.coincident_pairs(shadow))
+    shortest = np.isclose(lengths, lengths.min()).sum()
+    error = np.abs(angles - 90).mean()
     return [
         equals("perspective-apart", "Perspective: no two vertices coincide.", overlaps, 0, unit="pairs"),
         equals("perspective-classes", "Perspective: the edges of each of three kinds are equal.", ranges, 0),
@@ -180,11 +201,10 @@ def moving_camera() -> Section:
     stresses = np.array([seen_from(camera) for camera in cameras])
     crossing = brentq(lambda camera: seen_from(camera) - parallel, 2, 200)
     best = minimize_scalar(seen_from, bounds=(crossing, 200), method="bounded")
-    lines = [
-        line(np.column_stack([cameras, stresses]), "perspective"),
-        line([[2, parallel], [200, parallel]], "parallel", dash="dot"),
-    ]
-    axis = {"type": "log", "tickvals": [2, 5, 10, 20, 50, 100, 200]}
+    curves = pd.DataFrame({"perspective": stresses, "parallel": parallel}, cameras)
+    labels = {"index": "camera's w", "value": "stress", "variable": "shadow"}
+    plot = px.line(curves, line_dash="variable", log_x=True, labels=labels, template=TEMPLATE)
+    plot.update_xaxes(tickvals=[2, 5, 10, 20, 50, 100, 200])
     return Section(
         "Moving the camera",
         "The article keeps the camera at w = 3. Here it moves from 2 to 200.",
@@ -204,11 +224,7 @@ def moving_camera() -> Section:
                 rule="at each of 60 places",
                 note=f"The stress there is {best.fun:.4f}.",
             ),
-            Figure(
-                "Perspective loses only when the camera is near.",
-                [chart("", lines, "camera's w", "stress", xaxis=axis)],
-                1,
-            ),
+            Figure("Perspective loses only when the camera is near.", [plot]),
         ],
         beyond=True,
     )

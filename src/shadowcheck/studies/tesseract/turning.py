@@ -2,21 +2,24 @@
 
 from collections.abc import Iterable
 from itertools import product
+from typing import Any
 
 import numpy as np
+import pandas as pd
+import plotly.express as px
+from numpy.typing import NDArray
 
 from shadowcheck import geometry
 from shadowcheck.claims import EXACT, Figure, Film, Item, Section, at_least, at_most, equals
-from shadowcheck.studies.figures import Plotly, chart, curves
+from shadowcheck.studies.figures import TEMPLATE
 from shadowcheck.studies.tesseract.shadows import ALONG, EDGES, PRINTED, VERTICES, wireframe
-from shadowcheck.validation import Array
 
 DEGREES = np.arange(361)
 ANGLES = np.radians(DEGREES)
 STILL, STRETCHING = geometry.PLANES[:3], geometry.PLANES[3:]
 
 
-def shadow_lengths(rotations: Iterable[Array]) -> Array:
+def shadow_lengths(rotations: Iterable[NDArray]) -> NDArray:
     """Edge lengths in the parallel shadow, by rotation, axis of the edge, and edge."""
     shadows = (geometry.parallel_projection(VERTICES @ rotation.T) for rotation in rotations)
     return np.reshape([geometry.edge_lengths(shadow, EDGES) for shadow in shadows], (-1, 4, 8))
@@ -31,10 +34,19 @@ def six_planes() -> Section:
     totals = [turn.sum(axis=(1, 2)) for turn in lengths.values()]
     changes = [np.ptp(turn, axis=0).max() for turn in lengths.values()]
     table = np.column_stack([changes, np.min(totals, axis=1), np.max(totals, axis=1)])
-    wx, plots = lengths["wx"], []
-    for plane in ("xy", "wx"):
-        series = {f"along {axis}": lengths[plane][:, place, 0] for place, axis in enumerate(ALONG)}
-        plots.append(chart(f"Turning in {plane}", curves(DEGREES, series), "angle in degrees", "edge length"))
+    wx = lengths["wx"]
+    labels = {"index": "angle in degrees", "value": "edge length", "variable": "along"}
+    plots = [
+        px.line(
+            pd.DataFrame(lengths[plane][:, :, 0], DEGREES, list(ALONG)),
+            line_dash="variable",
+            labels=labels,
+            title=f"Turning in {plane}",
+            render_mode="svg",
+            template=TEMPLATE,
+        )
+        for plane in ("xy", "wx")
+    ]
     items: list[Item] = [
         _film(),
         PRINTED.compared("turn", "Edge lengths over a full turn", table),
@@ -69,18 +81,18 @@ def six_planes() -> Section:
     return Section("The turning tesseract", text, items)
 
 
-def _reach(angle: float) -> Array:
+def _reach(angle: float) -> NDArray:
     """How far from the centre the cubes w = -1 and w = 1 appear, after a turn in wx."""
     shadow = geometry.perspective_projection(VERTICES @ geometry.plane_rotation("wx", angle).T)
     return np.linalg.norm(shadow, axis=1).reshape(8, 2).T
 
 
 def _film() -> Film:
-    def frame(rotation: Array) -> list[Plotly]:
+    def frame(rotation: NDArray) -> list[dict[str, Any]]:
         turned = VERTICES @ rotation.T
         return [
             wireframe("Perspective", geometry.perspective_projection(turned), reach=2.7),
-            wireframe("Parallel", geometry.parallel_projection(turned), reach=2),
+            wireframe("Parallel", geometry.parallel_projection(turned)),
         ]
 
     angles = ANGLES[:-1:5]
@@ -96,7 +108,7 @@ def _film() -> Film:
     return Film(caption, [f"{degree}°" for degree in DEGREES[:-1:5]], reels, "Plane", place="opening")
 
 
-def _poses() -> list[Array]:
+def _poses() -> list[NDArray]:
     rng = np.random.default_rng(0)
     return [geometry.random_rotation(4, rng=rng) for _ in range(500)]
 

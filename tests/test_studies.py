@@ -1,7 +1,12 @@
-"""Faults planted under the studies turn their claims. scripts/plant_faults.py counts this for all of them."""
+"""The five studies use public names, and planted faults fail their claims. See scripts/plant_faults.py."""
 
+import ast
+import re
 import tracemalloc
 from dataclasses import replace
+from importlib import import_module
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,8 +23,12 @@ from shadowcheck.studies.tesseract import shadows
 @pytest.fixture(autouse=True)
 def no_workers(monkeypatch):
     """A fault planted here would not reach another process."""
+
+    def in_turn(function, *choices):
+        return [function(*task) for task in product(*choices)]
+
     for module in (fiedler, thresholds):
-        monkeypatch.setattr(module, "in_workers", lambda function, tasks: [function(*task) for task in tasks])
+        monkeypatch.setattr(module, "in_workers", in_turn)
 
 
 def having(verdict, result):
@@ -29,6 +38,21 @@ def having(verdict, result):
 def inflated(X, queries):
     result = linear.mahalanobis(X, queries)
     return replace(result, distances=1.1 * result.distances)
+
+
+def test_the_studies_import_only_public_names():
+    files = list(Path(mahalanobis.__file__).parents[1].glob("*/*.py"))
+    imports = [
+        node
+        for file in files
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.ImportFrom)
+    ]
+    ours = [node for node in imports if re.match(r"shadowcheck(?!\.studies)", node.module)]
+    assert len(ours) > len(files)
+    for node in ours:
+        public = {*import_module(node.module).__all__, "geometry", "linear"}
+        assert {alias.name for alias in node.names} <= public
 
 
 def test_a_fault_in_the_geometry_fails_the_real_study(monkeypatch):

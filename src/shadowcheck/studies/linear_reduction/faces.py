@@ -1,13 +1,14 @@
-"""Pictures for eigenfaces: a folder with one subfolder a person."""
+"""Pictures for eigenfaces: handwritten digits, or a folder with one subfolder a person."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
+from sklearn.datasets import load_digits
 
-from shadowcheck.errors import InputError
-from shadowcheck.validation import Array, as_points
+from shadowcheck import InputError
 
 FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP")
 LAYOUT = "Give each person a subfolder of at least 3 aligned pictures, all of one size."
@@ -19,8 +20,14 @@ MIN_SIDE, MAX_SIDE = 8, 64
 class Faces:
     """Grey `pictures` (count x height x width, from 0 to 1), and the number of each one's person."""
 
-    pictures: Array
-    people: Array
+    pictures: NDArray
+    people: NDArray
+
+
+def digits() -> Faces:
+    """Handwritten digits in place of faces: each of the ten digits is a person."""
+    data = load_digits()
+    return Faces(data.images / 16, data.target)
 
 
 def read_faces(folder: Path) -> Faces:
@@ -31,7 +38,7 @@ def read_faces(folder: Path) -> Faces:
     groups = _list_pictures(folder)
     paths = [path for group in groups for path in group]
     size = _read_picture(paths[0])[1]
-    pictures: list[Array] = []
+    pictures: list[NDArray] = []
     seen: dict[bytes, Path] = {}
     for path in paths:
         picture, its_size = _read_picture(path)
@@ -67,7 +74,7 @@ def _visible(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
 
 
-def _read_picture(path: Path) -> tuple[Array, tuple[int, int]]:
+def _read_picture(path: Path) -> tuple[NDArray, tuple[int, int]]:
     try:
         with Image.open(path, formats=FORMATS) as image:
             white = 65535 if image.mode.startswith("I") else 255
@@ -78,5 +85,8 @@ def _read_picture(path: Path) -> tuple[Array, tuple[int, int]]:
         ) from None
     if min(grey.size) < MIN_SIDE:
         raise InputError(f"{path} is {grey.width} x {grey.height} pixels. Use at least {MIN_SIDE} a side.")
-    width, height = (max(MIN_SIDE, round(side * min(1, MAX_SIDE / max(grey.size)))) for side in grey.size)
-    return as_points(grey.resize((width, height), Image.Resampling.BOX), str(path)) / white, grey.size
+    if not np.isfinite(np.asarray(grey)).all():
+        raise InputError(f"{path} must be finite, but has a NaN or infinite pixel. Remove it.")
+    shrink = min(1, MAX_SIDE / max(grey.size))
+    width, height = (max(MIN_SIDE, round(side * shrink)) for side in grey.size)
+    return np.asarray(grey.resize((width, height), Image.Resampling.BOX), dtype=float) / white, grey.size
