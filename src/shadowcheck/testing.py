@@ -1,7 +1,6 @@
 """Assertions about embeddings, and the laws for reducers."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,9 @@ import numpy as np
 
 from shadowcheck.auditing import Audit, audit, default_names
 from shadowcheck.errors import InputError
-from shadowcheck.gate import Baseline, Gate, Tolerances
+from shadowcheck.gate.baseline import EVERYTHING
+from shadowcheck.gate.judging import Gate
+from shadowcheck.gate.runs import Source
 from shadowcheck.inputs import line_up
 from shadowcheck.laws import check_laws
 from shadowcheck.laws.pytest_support import parametrize_with_laws
@@ -19,7 +20,7 @@ from shadowcheck.linear.centring import lengths
 from shadowcheck.measures.dataset import one_each
 from shadowcheck.recording import record
 from shadowcheck.report.audit_data import audit_document
-from shadowcheck.report.gate_words import failure_lines
+from shadowcheck.report.audit_words import failure_lines, outcome, setting
 from shadowcheck.report.output import to_json, write_files
 from shadowcheck.validation import Array, as_list, as_points, check_same_rows
 
@@ -81,20 +82,23 @@ def assert_faithful(
     >>> _ = assert_faithful(line, [0, 1, 3, 7], require="stress<=0.01", forbid="collapsed")
     >>> assert_faithful(line, [7, 1, 3, 0], require="spearman>=0.9")  # doctest: +ELLIPSIS
     Traceback (most recent call last):
-    AssertionError: 1 of 1 rules failed...
+    AssertionError: The gate failed: 1 of 1 rules broke...
     >>> from shadowcheck import audit
     >>> _ = assert_faithful(line, [0, 2, 6, 14], baseline=audit(line, [0, 1, 3, 7]))
     """
     __tracebackhide__ = True
-    gate = Gate(require, forbid, _baseline(baseline, tolerance, as_list(names or ())))
-    if not (gate.requirements or gate.forbidden or gate.baseline):
+    if not (tolerance is None or isinstance(tolerance, Mapping)):
+        tolerance = {EVERYTHING: tolerance}
+    sources = [] if baseline is None else _sources(baseline)
+    gate = Gate(require, forbid, sources, tolerance, as_list(names or ()))
+    if not gate.has_rules:
         raise InputError(
             "With no rule nothing could fail. Pass require=['trustworthiness>=0.9'], forbid= or baseline=."
         )
     result = audit(
         X,
         Y,
-        names=gate.measures(as_list(names or default_names(labels is not None))),
+        names=gate.measures(default_names(labels is not None)),
         k=k,
         metric=metric,
         labels=labels,
@@ -107,25 +111,21 @@ def assert_faithful(
         rng=rng,
         n_jobs=n_jobs,
     )
-    verdicts = gate.judge({result.name: result})
-    for verdict in verdicts:
-        record(verdict)
-    if failed := sum(not verdict.passed for verdict in verdicts):
-        setting = f"{result.scores.n} rows, k = {result.scores.k}, metric {result.scores.metric}"
-        lines = "".join(f"\n  {line}" for _, line in failure_lines(list(map(asdict, verdicts))))
-        raise AssertionError(f"{failed} of {len(verdicts)} rules failed ({setting}):{lines}")
+    rulings = gate.judge({result.name: result})
+    for ruling in rulings:
+        record(ruling)
+    if not all(ruling.passed for ruling in rulings):
+        document = audit_document({result.name: result}, rulings)
+        lines = [line.indent + line.text for line in failure_lines(document)]
+        raise AssertionError("\n".join([outcome(document), *lines, setting(document)]))
     return result
 
 
-def _baseline(accepted: Any, tolerance: Any, measures: list[str]) -> Baseline | None:
-    if accepted is None:
-        if tolerance is not None:
-            raise InputError("tolerance applies to a baseline, but there is none. Pass baseline=.")
-        return None
-    if isinstance(accepted, str | Mapping) or not isinstance(accepted, Iterable):
-        accepted = [accepted]
-    sources: list[Path | Mapping[str, Any]] = []
-    for run in accepted:
+def _sources(baseline: Any) -> list[Source]:
+    if isinstance(baseline, str | Mapping) or not isinstance(baseline, Iterable):
+        baseline = [baseline]
+    sources: list[Source] = []
+    for run in baseline:
         if not isinstance(run, str | PathLike | Audit):
             raise InputError(
                 f"A baseline is a path, an Audit or a list of them, but this is a {type(run).__name__}."
@@ -133,8 +133,7 @@ def _baseline(accepted: Any, tolerance: Any, measures: list[str]) -> Baseline | 
         sources.append(audit_document({run.name: run}) if isinstance(run, Audit) else Path(run))
     if not sources:
         raise InputError("baseline is empty, so nothing could fail. Pass at least one accepted run.")
-    by_name = isinstance(tolerance, Mapping)
-    return Baseline(sources, Tolerances(named=tolerance) if by_name else Tolerances(tolerance), measures)
+    return sources
 
 
 def save_baseline(result: Audit, path: str | PathLike[str]) -> None:
@@ -158,7 +157,7 @@ def save_baseline(result: Audit, path: str | PathLike[str]) -> None:
     """
     if not isinstance(result, Audit):
         raise InputError(f"result must be the Audit of one run, but is a {type(result).__name__}.")
-    write_files({Path(path): to_json(audit_document({result.name: result}, files=result.inputs))})
+    write_files({Path(path): to_json(audit_document({result.name: result}))})
 
 
 def assert_same_embedding(

@@ -18,7 +18,7 @@ def test_a_faithful_map_passes_and_its_audit_comes_back(sheet):
 def test_every_broken_rule_is_named_with_its_value(sheet):
     with pytest.raises(
         AssertionError,
-        match=r"(?s)2 of 3 rules[^\n]*\n  FAIL embedding: no collapsed.*pearson>=0.99: it is 0\.\d+",
+        match=r"(?s)2 of 3 rules broke.\nFAIL embedding: no collapsed.*pearson>=0.99: it is 0\.\d+",
     ):
         assert_faithful(
             sheet[0], np.load("heaped.npy"), require=["pearson>=.99", "stress<1"], forbid="collapsed"
@@ -84,7 +84,7 @@ def test_bad_input(other, tolerance):
         ({"baseline": {"stress": 0.1}}, "this is a dict"),
         ({"baseline": "."}, "no .json file"),
         ({"baseline": "a.json", "tolerance": "stress=1"}, "must be a number"),
-        ({"require": "stress<=1", "tolerance": 0.1}, "Pass baseline="),
+        ({"require": "stress<=1", "tolerance": 0.1}, "or baseline="),
     ],
 )
 def test_a_baseline_that_could_not_fail_is_refused(sheet, options, message):

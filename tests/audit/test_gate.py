@@ -1,12 +1,9 @@
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-import shadowcheck as sc
-from shadowcheck.gate import Gate
 from shadowcheck.geometry import hypercube
 
 STORED = Path(__file__).with_name("baseline_schema_1.json")
@@ -59,7 +56,7 @@ def test_a_finding_fails_the_run_only_when_forbidden(run, sheet):
         (["--forbid", "colapsed"], "Did you mean 'collapsed'"),
         (["--forbid", "arbitrary_axes"], "does not apply to 'shuffled'"),
         (["--tolerance", "0.1"], "--baseline"),
-        (["--baseline", STORED, "--tolerance", "nan"], "--tolerance must be"),
+        (["--baseline", STORED, "--tolerance", "nan"], "tolerance must be"),
         (["--baseline", STORED, "--tolerance", "stress=much"], "MEASURE=NUMBER"),
         (["--baseline", STORED, "--tolerance", "stres=1"], "Did you mean 'stress'"),
         (["--baseline", STORED, "--tolerance", "lcmc=1"], "a tolerance for lcmc"),
@@ -79,28 +76,23 @@ def test_an_undefined_score_is_neither_a_pass_nor_a_failure(run, sheet):
     assert run("x.npy", "point.npy", "--forbid", "collapsed").status == 1
 
 
-def test_a_forbidden_check_that_did_not_run_is_refused(sheet):
-    audit = sc.audit(*sheet)
-    audit = replace(audit, checks=[replace(check, status="not_run") for check in audit.checks])
-    with pytest.raises(sc.InputError, match="could not run"):
-        Gate([], "torn").judge({"map": audit})
-
-
 def test_an_estimate_is_judged_by_its_interval(run, sheet):
     arguments = "x.npy", "heaped.npy", "--sample", 40, "--json"
     entry = run(*arguments).document["embeddings"][0]
     value, (low, high) = entry["scores"]["continuity"], entry["intervals"]["continuity"]
     rules = [f">={low}", f">={(low + value) / 2}", f"<={(value + high) / 2}", f"<{low}"]
     gate = run(*arguments, *(f"--require=continuity{rule}" for rule in rules)).document["gate"]
-    assert [verdict["passed"] for verdict in gate] == [True, False, False, False]
-    assert ["undecided" in verdict["detail"] for verdict in gate] == [False, True, True, False]
+    assert [ruling["passed"] for ruling in gate] == [True, False, False, False]
+    assert ["undecided" in ruling["detail"] for ruling in gate] == [False, True, True, False]
 
 
 def test_a_baseline_of_the_first_release_still_opens(run, shadow):
     """Never regenerate the stored file: users keep theirs."""
     result = run(*shadow, "--baseline", STORED, "--tolerance", 1e-9, "--json")
     assert result.status == 0
-    assert len(result.document["gate"]) == 8
+    # Its other checks did not apply, have changed their meaning, or already took in every row.
+    subjects = [*json.loads(STORED.read_text())["better"], "zero_variance"]
+    assert [ruling["subject"] for ruling in result.document["gate"]] == subjects
     assert "kendall" in result.document["embeddings"][0]["scores"]
 
 
@@ -130,7 +122,8 @@ def test_a_baseline_knows_which_way_is_worse(run, shadow, changes, options, stat
 
 def test_the_data_may_change_but_not_k_or_the_metric(run, sheet):
     arguments = "x.npy", "good.npy", "--baseline", STORED
-    assert run(*arguments, "-k", 3).status == 0
+    assert "FAIL good: extent of zero_variance" in run(*arguments, "-k", 3).out  # the sheet is flat
+    assert run(*arguments, "-k", 3, "--tolerance", "zero_variance=1").status == 0
     run(*arguments).assert_refused("k = 3", "k = 20")
     run(*arguments, "-k", 3, "--metric", "cosine").assert_refused("euclidean", "cosine")
 
@@ -163,16 +156,8 @@ def test_every_baseline_counts(run, shadow):
     _, better = edited(stress=-0.1)
     for files in ([better, STORED], [STORED, better]):
         gate = run(*shadow, *(f"--baseline={file}" for file in files), "--json").document["gate"]
-        stress = next(verdict for verdict in gate if verdict["subject"] == "stress")
+        stress = next(ruling for ruling in gate if ruling["subject"] == "stress")
         assert stress["before"] == pytest.approx(stress["now"] - 0.05)
-
-
-def test_two_baselines_of_the_first_release_open_whole(run, shadow):
-    result = run(*shadow, "--baseline", STORED, *edited(), "--tolerance", 1e-9, "--json")
-    subjects = {verdict["subject"] for verdict in result.document["gate"]}
-    assert result.status == 0
-    # Its other checks did not apply, have changed their meaning, or already took in every row.
-    assert subjects == {*json.loads(STORED.read_text())["better"], "zero_variance"}
 
 
 def test_an_embedding_that_only_the_baseline_has_is_refused(run, sheet):
@@ -183,16 +168,15 @@ def test_an_embedding_that_only_the_baseline_has_is_refused(run, sheet):
 def test_chosen_measures_are_the_only_ones_compared(run, shadow):
     arguments = *shadow, *edited(stress=-0.5), "--measure"
     document = run(*arguments, "trustworthiness", "--json").document
-    assert [(verdict["subject"], verdict["passed"]) for verdict in document["gate"]] == [
-        ("trustworthiness", True)
-    ]
+    subjects = [ruling["subject"] for ruling in document["gate"]]
+    assert (subjects, document["passed"]) == (["trustworthiness", "zero_variance"], True)
     run(*arguments, "lcmc").assert_refused("has none of lcmc")
 
 
 def test_a_finding_may_be_bounded(run, sheet):
     rules = "--require", "collapsed<=0.09", "--require", "collapsed<=0.08"  # 10 of 120 rows
     gate = run("x.npy", "good.npy", "heaped.npy", *rules, "--json").document["gate"]
-    assert [verdict["passed"] for verdict in gate] == [True, True, True, False]
+    assert [ruling["passed"] for ruling in gate] == [True, True, True, False]
     assert sorted(gate[3]["causes"][0]["rows"]) == list(range(10))
 
 

@@ -12,8 +12,7 @@ from scipy.spatial.distance import cdist
 from shadowcheck import audit, compare
 from shadowcheck.auditing.results import Curve
 from shadowcheck.report.audit_data import audit_document
-from shadowcheck.report.audit_figures import curve_figure
-from shadowcheck.report.audit_page import audit_html, figures_html
+from shadowcheck.report.audit_page import audit_html, curve_figure, figures_html
 from shadowcheck.report.audit_points import drawn_rows
 from shadowcheck.report.gathered import as_entries, write_report
 from tests.audit.cell_types import MARKUP, STRAY, cell_types
@@ -200,9 +199,9 @@ def test_a_notebook_shows_the_answers_without_scripts_and_the_rest_in_a_frame(sh
 def test_failed_rules_come_before_all_else():
     audits = cell_types().audits
     document = audit_document(audits)
-    rule = {"embedding": "bad", "detail": "", "causes": []}
+    rule = {"embedding": "bad", "detail": "", "subject": "stress", "causes": []}
     gate = [rule | {"rule": "kept-rule", "passed": True}, rule | {"rule": "broken-rule", "passed": False}]
-    cause = {"message": "the-cause", "advice": "", "groups": [], "row_count": 0}
+    cause = {"code": "torn", "message": "the-cause", "advice": "", "groups": [], "row_count": 0}
     gate.append(rule | {"rule": "telling-rule", "passed": False, "causes": [cause]})
     html = audit_html(audits, document | {"gate": gate, "passed": False})
     assert html.index("telling-rule") < html.index("the-cause") < html.index("broken-rule")

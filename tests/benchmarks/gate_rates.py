@@ -15,7 +15,7 @@ import regressions
 from sklearn.neighbors import NearestNeighbors
 
 from shadowcheck import compare
-from shadowcheck.gate import Baseline, Gate
+from shadowcheck.gate.judging import Gate
 from shadowcheck.report.audit_data import audit_document
 
 SEEDS = range(12, 32)  # the rule was worked out on seeds 0 to 11
@@ -34,7 +34,6 @@ RIGHT_CAUSES = {
     "identical_batch": {"repeated_rows"},
     "merged_groups": {"merged_groups", "merged", "folded"},
     "wrong_metric": {"lost_neighbours"},
-    "grown": {"more_rows"},
 }
 
 
@@ -87,8 +86,8 @@ def trials(audits, kind, runs, count, rng):
     for trial in range(count):
         seed, result = list(audits[kind].items())[trial % len(audits[kind])]
         accepted = rng.choice([other for other in documents if other != seed], runs, replace=False)
-        verdicts = Gate((), (), Baseline(documents[other] for other in accepted)).judge({result.name: result})
-        yield next((verdict.causes[0].code for verdict in verdicts if verdict.causes), None)
+        rulings = Gate(baseline=[documents[other] for other in accepted]).judge({result.name: result})
+        yield next((ruling.causes[0].code for ruling in rulings if ruling.causes), None)
 
 
 def report(audits, sizes=(4, 5, 1)):

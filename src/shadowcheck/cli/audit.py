@@ -19,6 +19,15 @@ def _files(text: str, metavar: str) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel="When a file is ambiguous")
 
 
+def _tolerance(text: str) -> tuple[str, float]:
+    """From "stress=0.05", or from "0.02" with the empty name, which stands for everything."""
+    name, _, number = text.rpartition("=")
+    try:
+        return name.strip(), float(number)
+    except ValueError:
+        raise InputError(f"--tolerance must be NUMBER or MEASURE=NUMBER, but is {text!r}.") from None
+
+
 def audit(
     data: Annotated[
         str, typer.Argument(help="CSV, npy, npz, Parquet, h5ad, zarr or mtx; a part as FILE:PART.")
@@ -66,28 +75,24 @@ def audit(
     """Say what can be trusted in embeddings of DATA, and optionally fail a build on it."""
     from shadowcheck.auditing import compare, default_names
     from shadowcheck.files import Flags, load, split_file
-    from shadowcheck.gate import Baseline, Gate, Tolerances
+    from shadowcheck.gate.judging import Gate
     from shadowcheck.measures.measuring import check_measures
     from shadowcheck.report.audit_data import audit_document, points_table
-    from shadowcheck.report.audit_terminal import print_audit
-    from shadowcheck.report.gate_markdown import gate_markdown
-    from shadowcheck.report.gate_terminal import print_failures, print_outcome
+    from shadowcheck.report.audit_page import audit_html, audit_markdown
+    from shadowcheck.report.audit_terminal import print_audit, print_failures, print_outcome
     from shadowcheck.report.output import check_outputs, to_json, write_files
 
-    if tolerance and not baseline:
-        raise InputError("--tolerance applies to a baseline, but there is none. Add --baseline FILE.")
     chosen = check_measures(measure) if measure else ()
-    accepted = Baseline(baseline, Tolerances.parse(tolerance or ()), chosen) if baseline else None
-    gate = Gate(require or (), forbid or (), accepted)
-    names = check_measures(gate.measures(chosen or default_names(labels is not None)))
+    gate = Gate(require or (), forbid or (), baseline or (), dict(map(_tolerance, tolerance or ())), chosen)
+    names = check_measures(gate.measures(default_names(labels is not None)))
     read = [split_file(text)[0] for text in (data, *embeddings, labels or "")]
-    read += accepted.paths if accepted else []
+    read += gate.baseline.paths if gate.baseline else []
     check_outputs(filter(None, [html, points, markdown]), filter(None, read))
 
     flags = Flags(*(values or () for values in (header, separator, decimal, id_column, keep, drop)))
     files = load(data, embeddings, labels=labels, distances=metric.lower() == "precomputed", flags=flags)
-    if accepted:
-        accepted.runs(files.embeddings)  # refuses other embeddings before the long work
+    if gate.baseline:
+        gate.baseline.runs(files.embeddings)  # refuses other embeddings before the long work
     audits = compare(
         files.data,
         files.embeddings,
@@ -101,15 +106,13 @@ def audit(
         rng=rng,
         n_jobs=jobs,
     )
-    document = audit_document(audits, gate.judge(audits), next(iter(audits.values())).inputs)
+    document = audit_document(audits, gate.judge(audits))
 
     texts = {points: points_table(audits)} if points else {}
     if html:
-        from shadowcheck.report.audit_page import audit_html
-
         texts[html] = audit_html(audits, document)
     if markdown:
-        texts[markdown] = gate_markdown(document)
+        texts[markdown] = audit_markdown(document)
     write_files(texts)
     print_failures(document, stderr=json)
     if json:

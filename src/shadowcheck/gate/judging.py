@@ -1,66 +1,90 @@
 """The rules of one run, applied to each of its embeddings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from shadowcheck.auditing import Audit
-from shadowcheck.errors import check_name
-from shadowcheck.findings import CODES
-from shadowcheck.gate.baseline import Baseline, Judged
+from shadowcheck.errors import InputError, check_name
+from shadowcheck.gate.baseline import Baseline
 from shadowcheck.gate.causes import Diagnosis
-from shadowcheck.gate.rules import Requirement, forbid
-from shadowcheck.gate.runs import Run
-from shadowcheck.gate.verdicts import Verdict
+from shadowcheck.gate.changes import Change
+from shadowcheck.gate.rules import FINDINGS, Requirement, Ruling, judge_forbidden
+from shadowcheck.gate.runs import GROUP_RECALL, Run, Source
+from shadowcheck.gate.shifts import with_shifted_rows
 from shadowcheck.measures import MEASURES
 from shadowcheck.validation import as_list
 
 
 class Gate:
-    """The rules of one run. Misspelt ones are refused here, before any long work."""
+    """The rules of one run. Misspelt ones are refused here, before any long work.
+
+    `chosen` are the measures that the user named, if any. `Baseline` explains its sources and `tolerances`.
+    """
 
     def __init__(
-        self, require: str | Iterable[str], forbid: str | Iterable[str], baseline: Baseline | None = None
+        self,
+        require: str | Iterable[str] = (),
+        forbid: str | Iterable[str] = (),
+        baseline: Sequence[Source] = (),
+        tolerances: Mapping[str, float] | None = None,
+        chosen: Collection[str] = (),
     ) -> None:
+        if tolerances and not baseline:
+            raise InputError(
+                "A tolerance applies to a baseline, but there is none. Add --baseline FILE, or baseline=."
+            )
         self.requirements = [Requirement.parse(text) for text in as_list(require)]
         self.forbidden = as_list(forbid)
-        self.baseline = baseline
         for code in self.forbidden:
-            check_name("finding", code, CODES)
+            check_name("finding", code, FINDINGS)
+        self.baseline = Baseline(baseline, tolerances or {}, chosen) if baseline else None
+        self.chosen = chosen
 
-    def measures(self, chosen: Iterable[str]) -> list[str]:
-        """The chosen measures, and those that the rules need."""
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.requirements or self.forbidden or self.baseline)
+
+    def measures(self, default: Iterable[str]) -> list[str]:
+        """The chosen measures or else the default ones, and those that the rules need."""
         required = [rule.name for rule in self.requirements if rule.name in MEASURES]
-        return list(dict.fromkeys([*chosen, *required, *(self.baseline.measures if self.baseline else ())]))
+        compared = self.baseline.measures if self.baseline else []
+        return list(dict.fromkeys([*(self.chosen or default), *required, *compared]))
 
-    def judge(self, audits: Mapping[str, Audit]) -> list[Verdict]:
-        """A verdict for each rule and embedding. A rule that cannot be judged is an InputError."""
+    def judge(self, audits: Mapping[str, Audit]) -> list[Ruling]:
+        """A ruling for each rule and embedding. A rule that cannot be judged is an InputError."""
+        if not self.has_rules:
+            return []
+        audits = {name: with_shifted_rows(audit) for name, audit in audits.items()}
         runs = self.baseline.runs(audits) if self.baseline else {}
-        judged = self.baseline.judge(audits) if self.baseline else {}
+        changes = self.baseline.changes(audits) if self.baseline else {}
         return [
-            verdict
+            ruling
             for name, audit in audits.items()
-            for verdict in self._judge(audit, runs.get(name, []), judged.get(name, []))
+            for ruling in self._judge(audit, runs.get(name, []), changes.get(name, []))
         ]
 
-    def _judge(self, audit: Audit, runs: Sequence[Run], judged: Sequence[Judged]) -> list[Verdict]:
-        groups = [each for each in judged if each.change.group is not None]
-        judged = [each for each in judged if each.change.group is None]
-        if groups:
-            judged.append(max(groups, key=lambda each: each.excess))
-        verdicts = [rule.judge(audit) for rule in self.requirements]
-        verdicts += [forbid(audit, code) for code in self.forbidden]
-        verdicts += [each.verdict(audit) for each in judged if each.can_fail]
-        if not (failures := [verdict for verdict in verdicts if not verdict.passed]):
-            return verdicts
-        causes = Diagnosis(audit, failures, runs, judged).causes()
-        excess = {each.change.subject: each.excess for each in judged}
-        lead = max(
-            failures,
-            key=lambda verdict: (
-                verdict.subject == causes[0].code,
-                verdict.before is None,
-                verdict.subject not in CODES,
-                excess.get(verdict.subject, 0),
-            ),
-        )
-        return [replace(lead, causes=causes) if verdict is lead else verdict for verdict in verdicts]
+    def _judge(self, audit: Audit, runs: Sequence[Run], changes: Sequence[Change]) -> list[Ruling]:
+        judged = _with_the_worst_group([change for change in changes if change.can_fail])
+        rulings = [rule.judge(audit) for rule in self.requirements]
+        rulings += [judge_forbidden(audit, code) for code in self.forbidden]
+        rulings += [change.judge(audit) for change in judged]
+        if not (failures := [ruling for ruling in rulings if not ruling.passed]):
+            return rulings
+
+        causes = Diagnosis(audit, failures, runs, changes).causes()
+        excess = {change.subject: change.excess for change in judged}
+
+        def relevance(failure: Ruling) -> tuple[bool, bool, float]:
+            """The first cause's own rule leads, or else a fixed rule, or else the one most overstepped."""
+            return failure.subject == causes[0].code, failure.before is None, excess.get(failure.subject, 0)
+
+        lead = max(failures, key=relevance)
+        return [replace(lead, causes=causes) if ruling is lead else ruling for ruling in rulings]
+
+
+def _with_the_worst_group(changes: Sequence[Change]) -> list[Change]:
+    """One rule speaks for all the groups."""
+    groups = [change for change in changes if change.subject == GROUP_RECALL]
+    others = [change for change in changes if change.subject != GROUP_RECALL]
+    return [*others, max(groups, key=attrgetter("excess"))] if groups else others

@@ -1,4 +1,4 @@
-"""Rules that need no baseline: a bound on a score or on a finding's extent, and a forbidden finding."""
+"""What the gate says of a rule, and the rules that need no baseline: requirements and forbidden findings."""
 
 import re
 from dataclasses import dataclass
@@ -6,12 +6,51 @@ from math import isclose, isnan
 
 from shadowcheck.auditing import Audit
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.findings import CODES, Check
-from shadowcheck.gate.verdicts import Verdict
+from shadowcheck.findings import CODES, Check, Finding
+from shadowcheck.gate.shifts import SHIFTED_ROWS
 from shadowcheck.measures import MEASURES
 
+FINDINGS = (*CODES, SHIFTED_ROWS)
+DECIDED = ("found", "clear")  # the statuses of a check that ran
 ROUNDING = 1e-12
 _REQUIREMENT = re.compile(r"\s*(\w+)\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*")
+
+
+@dataclass(frozen=True)
+class Cause:
+    """One thing that went wrong in a map, and where.
+
+    `code` is a finding's, or one of those in `causes.py`. `groups` and `rows` are worst first, and
+    `rows` are only the first of `row_count`.
+    """
+
+    code: str
+    message: str
+    advice: str
+    groups: tuple[tuple[str, ...], ...] = ()
+    row_count: int = 0
+    rows: tuple[int, ...] = ()
+    ids: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """How one embedding fared under one rule.
+
+    `subject` is the measure or finding that the rule is about, and `detail` words its values: `now`, the
+    mean of the accepted runs (`before`), and the worst that would pass (`limit`). Of an embedding's
+    failures, the one to read first holds the `causes` of them all, likeliest first.
+    """
+
+    embedding: str
+    rule: str
+    passed: bool
+    detail: str
+    subject: str
+    now: float
+    limit: float
+    before: float | None = None
+    causes: tuple[Cause, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,7 +70,7 @@ class Requirement:
             )
         name, operator, bound = match[1], match[2], float(match[3])
         check_subject(name)
-        if name in CODES and not ("<" in operator and 0 <= bound < 1):
+        if name in FINDINGS and not ("<" in operator and 0 <= bound < 1):
             raise InputError(
                 f"A finding's extent is a share, and takes an upper bound from 0 to below 1, but this is "
                 f"{text!r}. For 2% of the rows, write '{name}<=0.02'."
@@ -43,9 +82,9 @@ class Requirement:
             return "=" in self.operator
         return (value > self.bound) == (">" in self.operator)
 
-    def judge(self, audit: Audit) -> Verdict:
-        if self.name in CODES:
-            _decided(audit, self.name, "bounded")
+    def judge(self, audit: Audit) -> Ruling:
+        if self.name in FINDINGS:
+            decided_check(audit, self.name, "is bounded")
             value = low = high = extent(audit, self.name)
             detail = f"its extent is {value:.6g}"
         else:
@@ -56,22 +95,26 @@ class Requirement:
         if self.holds(low) != self.holds(high):
             detail += ", which leaves it undecided; use a larger sample, or all rows"
         rule, passed = f"{self.name}{self.operator}{self.bound:.15g}", self.holds(low) and self.holds(high)
-        return Verdict(audit.name, rule, passed, detail, self.name, value, self.bound)
+        return Ruling(audit.name, rule, passed, detail, self.name, value, self.bound)
 
 
-def forbid(audit: Audit, code: str) -> Verdict:
-    check = _decided(audit, code, "forbidden")
-    return Verdict(
-        audit.name, f"no {code}", check.status == "clear", check.reason, code, extent(audit, code), 0
-    )
+def judge_forbidden(audit: Audit, code: str) -> Ruling:
+    check = decided_check(audit, code, "is forbidden")
+    passed = check.status == "clear"
+    return Ruling(audit.name, f"no {code}", passed, check.reason, code, extent(audit, code), limit=0)
 
 
 def check_subject(name: object) -> None:
-    check_name("measure or finding", name, [*MEASURES, *CODES])
+    check_name("measure or finding", name, [*MEASURES, *FINDINGS])
+
+
+def finding_of(audit: Audit, code: str) -> Finding | None:
+    return next((finding for finding in audit.findings if finding.code == code), None)
 
 
 def extent(audit: Audit, code: str) -> float:
-    return next((float(finding.extent) for finding in audit.findings if finding.code == code), 0.0)
+    finding = finding_of(audit, code)
+    return float(finding.extent) if finding else 0.0
 
 
 def score(audit: Audit, name: str) -> float:
@@ -84,11 +127,12 @@ def score(audit: Audit, name: str) -> float:
     return float(value)
 
 
-def _decided(audit: Audit, code: str, ruled: str) -> Check:
+def decided_check(audit: Audit, code: str, rule: str) -> Check:
+    """The check of a finding that a rule names. One that did not run can neither pass nor fail it."""
     check = next(check for check in audit.checks if check.code == code)
-    if check.status not in ("found", "clear"):
+    if check.status not in DECIDED:
         state = "does not apply to" if check.status == "not_applicable" else "could not run on"
         raise InputError(
-            f"{code} is {ruled}, but its check {state} {audit.name!r}: {check.reason}. Drop that rule."
+            f"{code} {rule}, but its check {state} {audit.name!r}: {check.reason}. Drop that rule."
         )
     return check

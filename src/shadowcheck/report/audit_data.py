@@ -13,16 +13,17 @@ import numpy as np
 
 from shadowcheck.auditing import Audit
 from shadowcheck.findings import Finding
-from shadowcheck.gate import Verdict, group_recall
+from shadowcheck.gate.rules import Ruling
+from shadowcheck.gate.runs import for_baselines
 from shadowcheck.measures import MEASURES
 from shadowcheck.validation import Array
 
 LISTED = 1_000  # of a finding's rows and groups, and of a map's pairs of groups
 
+Entry = Mapping[str, Any]  # the document, or a part of it
 
-def audit_document(
-    audits: Mapping[str, Audit], verdicts: Sequence[Verdict] = (), files: Sequence[Mapping[str, Any]] = ()
-) -> dict[str, Any]:
+
+def audit_document(audits: Mapping[str, Audit], rulings: Sequence[Ruling] = ()) -> dict[str, Any]:
     """What `shadowcheck audit --json` prints. Later releases may add keys, but change none."""
     any_audit = next(iter(audits.values()))
     first = any_audit.scores
@@ -35,12 +36,16 @@ def audit_document(
         "rng": int(first.rng) if isinstance(first.rng, int | np.integer) else None,
         "use_rep": any_audit.use_rep,
         "labels": None if any_audit.labels is None else dict(Counter(any_audit.labels).most_common()),
-        "files": list(files),
+        "files": list(any_audit.inputs),
         "better": {name: "higher" if MEASURES[name].higher_is_better else "lower" for name in first},
         "embeddings": [_embedding(audit) for audit in audits.values()],
-        "gate": [asdict(verdict) for verdict in verdicts],
-        "passed": all(verdict.passed for verdict in verdicts),
+        "gate": [ruling_entry(ruling) for ruling in rulings],
+        "passed": all(ruling.passed for ruling in rulings),
     }
+
+
+def ruling_entry(ruling: Ruling) -> dict[str, Any]:
+    return asdict(ruling) | {"now": _number(ruling.now), "limit": _number(ruling.limit)}
 
 
 def _embedding(audit: Audit) -> dict[str, Any]:
@@ -58,9 +63,9 @@ def _embedding(audit: Audit) -> dict[str, Any]:
         "findings": [_finding(finding, audit) for finding in audit.findings],
         "checks": [asdict(check) for check in audit.checks],
         "groups": _records(audit.group_columns, slice(None)),
-        "group_recall": group_recall(audit),
         "pair_count": len(audit.pair_columns["first"]),
         "pairs": _records(audit.pair_columns, _worst_pairs(audit.pair_columns)),
+        **for_baselines(audit),
     }
 
 

@@ -1,30 +1,29 @@
-"""Audits as one offline page, for a file, a notebook or the pytest report."""
+"""Audits through templates: one offline page, for a file, a notebook or the pytest report, and Markdown."""
 
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
 
 from shadowcheck.auditing import Audit
-from shadowcheck.report import audit_figures, audit_words
-from shadowcheck.report.audit_data import audit_document
+from shadowcheck.report import audit_tables, audit_words
+from shadowcheck.report.audit_data import Entry, audit_document
 from shadowcheck.report.audit_points import points_data
-from shadowcheck.report.page import render
+from shadowcheck.report.page import plot_text, render
+from shadowcheck.studies.figures import Plotly, chart, drawing, line
 
 MAX_POINTS = 100_000
 SVG_POINTS = 3_000  # more need WebGL
 MAX_WEBGL_MAPS = 6  # a browser drops the oldest WebGL drawings past a small number
+WORDING = {"words": audit_words, "tables": audit_tables}  # what the templates know these modules as
 
 
-def audit_html(audits: Mapping[str, Audit], document: audit_words.Entry | None = None) -> str:
-    """The page. Pass the audits' `document` to show the files and the gate as well."""
-    return _page(audits, document or audit_document(audits), framed=False)
-
-
-def figures_html(audits: Mapping[str, Audit], most: int = SVG_POINTS) -> Markup:
-    """The maps, of at most `most` points each, the Shepard diagrams and the curves."""
-    return Markup(render("audit_figures.html", **_drawing(audits, most)))
+def audit_html(audits: Mapping[str, Audit], document: Entry | None = None, *, framed: bool = False) -> str:
+    """The page. Pass the audits' `document` to show the gate as well. One that is `framed` has no heading."""
+    most = MAX_POINTS if len(audits) <= MAX_WEBGL_MAPS else SVG_POINTS
+    document = document or audit_document(audits)
+    return render("audit.html", document=document, framed=framed, **WORDING, **_figures(audits, most))
 
 
 def notebook_html(audits: Mapping[str, Audit]) -> str:
@@ -33,17 +32,58 @@ def notebook_html(audits: Mapping[str, Audit]) -> str:
     The frame keeps the page's styles and scripts apart from the notebook's.
     """
     document = audit_document(audits)
-    page = _page(audits, document, framed=True)
-    return render("audit_notebook.html", document=document, words=audit_words, page=page)
+    page = audit_html(audits, document, framed=True)
+    return render("audit_notebook.html", document=document, page=page, **WORDING)
 
 
-def _page(audits: Mapping[str, Audit], document: audit_words.Entry, *, framed: bool) -> str:
-    most = MAX_POINTS if len(audits) <= MAX_WEBGL_MAPS else SVG_POINTS
-    return render("audit.html", document=document, words=audit_words, framed=framed, **_drawing(audits, most))
+def figures_html(audits: Mapping[str, Audit], most: int = SVG_POINTS) -> str:
+    """The maps, of at most `most` points each, the Shepard diagrams and the curves."""
+    return render("audit_figures.html", **_figures(audits, most))
 
 
-def _drawing(audits: Mapping[str, Audit], most: int) -> dict[str, Any]:
+def audit_markdown(document: Entry) -> str:
+    """A short summary of an audit and its gate, for a pull request or a CI job's page."""
+    return render("audit.md", document=document, **WORDING)
+
+
+def curve_figure(audits: Mapping[str, Audit]) -> Plotly:
+    curves = []
+    for name, audit in audits.items():
+        trace = line(np.c_[audit.curve.k, audit.curve.r_nx], plot_text(name))
+        curves.append(trace | {"x": audit.curve.k})  # unrounded, or small sizes would fall off the log axis
+    sizes = {"type": "log", "dtick": 1}
+    kept = {"rangemode": "tozero", "autorangeoptions": {"include": 1}}
+    return chart("", curves, "neighbourhood size K", "neighbours kept", xaxis=sizes, yaxis=kept)
+
+
+def _shepard_figure(audit: Audit) -> Plotly:
+    shepard, counts = audit.shepard, audit.shepard.counts.T
+    heat = {
+        "type": "heatmap",
+        "x": shepard.x_edges,
+        "y": shepard.y_edges,
+        "z": np.log10(np.where(counts, counts, np.nan)).round(2),
+        "customdata": counts,
+        "colorscale": [[0, "#dbe7f6"], [1, "#08306b"]],
+        "showscale": False,
+        "hoverongaps": False,
+        "hovertemplate": "%{customdata} pairs<extra></extra>",
+    }
+    axis = {"exponentformat": "e"}
+    return chart("", [heat], "distance in the data", "distance in the map", xaxis=axis, yaxis=axis)
+
+
+def _figures(audits: Mapping[str, Audit], most: int) -> dict[str, Any]:
+    """What audit_plots.html draws. Its script puts the points on each empty map, and answers the pointer."""
     points = points_data(list(audits.values()), most)
     points["webgl"] = points["drawn"] > SVG_POINTS
-    as_json = htmlsafe_json_dumps(points, separators=(",", ":"))
-    return {"audits": audits, "points": points, "points_json": as_json, "draw": audit_figures}
+    empty_map = drawing("", [{"type": "scatter"}])
+    empty_map["layout"]["hovermode"] = False
+    return {
+        "audits": audits,
+        "points": points,
+        "points_json": htmlsafe_json_dumps(points, separators=(",", ":")),
+        "empty_map": empty_map,
+        "shepards": {name: _shepard_figure(audit) for name, audit in audits.items()},
+        "curves": curve_figure(audits),
+    }

@@ -1,13 +1,10 @@
-"""The tables of scores and of groups, as text for the terminal and the page alike."""
+"""The tables of scores and of groups, as text for the terminal, the page and Markdown alike."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
 
 from shadowcheck.measures import MEASURES
-
-Entry = Mapping[str, Any]
+from shadowcheck.report.audit_data import Entry
 
 # The measures that need no labels.
 FAMILIES = {

@@ -1,4 +1,4 @@
-"""An audit for the terminal: the answers, the findings, the groups, the scores and the files."""
+"""An audit for the terminal: its gate, answers, findings, groups, scores and files."""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,25 +6,49 @@ from itertools import groupby
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
-from rich.table import Column, Table
+from rich.table import Column
+from rich.table import Table as TerminalTable
 from rich.text import Text
 
 from shadowcheck.auditing import Audit
 from shadowcheck.report import audit_tables as tables
 from shadowcheck.report import audit_words as words
-from shadowcheck.report.audit_data import audit_document
+from shadowcheck.report.audit_data import Entry, audit_document
 from shadowcheck.report.terminal import printable
 
 ANSWER_STYLES = {"yes": "bold green", "no": "bold red", "cannot tell": "bold blue"}
+LINE_STYLES = {"rule": "red", "cause": "bold", "detail": ""}
 TEXT_WIDTH = 100
 
 Parts = Iterator[RenderableType]
 
 
-def print_audit(document: words.Entry) -> None:
+def print_audit(document: Entry) -> None:
     console = Console() if sys.stdout.isatty() else Console(width=10_000)  # a log keeps lines whole
     sections = _answers, _findings, _groups, _scores, _inputs
     print(_rendered(console, (part for section in sections for part in section(document))))
+
+
+def print_failures(document: Entry, stderr: bool) -> None:
+    """These go before the audit's long output."""
+    if document["passed"]:
+        return
+    console = Console(stderr=stderr, soft_wrap=True)
+    console.print(Text(words.outcome(document), "bold red"))
+    for line in words.failure_lines(document):
+        console.print(Text(line.indent + line.text, LINE_STYLES[line.kind]))
+    console.print()
+
+
+def print_outcome(document: Entry, stderr: bool) -> None:
+    if not document["gate"]:
+        return
+    console = Console(stderr=stderr, soft_wrap=True)
+    if not stderr:
+        console.print()
+    for rule in words.held_rules(document):
+        console.print(Text("pass", "green"), Text(rule))
+    console.print(Text(words.outcome(document), "bold"))
 
 
 def audit_text(audits: Mapping[str, Audit]) -> str:
@@ -42,7 +66,7 @@ def _rendered(console: Console, parts: Iterable[RenderableType]) -> str:
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
-def _answers(document: words.Entry) -> Parts:
+def _answers(document: Entry) -> Parts:
     entries = document["embeddings"]
     yield _text("What a reader may trust", "bold")
     if len(entries) > 1:
@@ -54,11 +78,11 @@ def _answers(document: words.Entry) -> Parts:
         yield _table(None, rows)
 
 
-def _answer(answer: words.Entry) -> Text:
+def _answer(answer: Entry) -> Text:
     return _text(answer["answer"], ANSWER_STYLES[answer["answer"]])
 
 
-def _findings(document: words.Entry) -> Parts:
+def _findings(document: Entry) -> Parts:
     for entry in document["embeddings"]:
         findings = words.map_findings(entry)
         noun = "finding" if len(findings) == 1 else "findings"
@@ -73,14 +97,14 @@ def _findings(document: words.Entry) -> Parts:
             yield from _finding(finding)
 
 
-def _finding(finding: words.Entry) -> Parts:
+def _finding(finding: Entry) -> Parts:
     heading = _text(f"{finding['code']} ({words.extent(finding)}) ", "bold yellow")
     yield _indented(Text.assemble(heading, _text(finding["message"])))
     for line in filter(None, [words.concerns(finding), finding["advice"]]):
         yield _indented(_text(line), 4)
 
 
-def _groups(document: words.Entry) -> Parts:
+def _groups(document: Entry) -> Parts:
     by_map = {entry["name"]: tables.group_rows(entry) for entry in document["embeddings"]}
     for name, groups in by_map.items():
         if groups:
@@ -98,7 +122,7 @@ def _group(group: tables.GroupRow) -> list[str]:
     return [group.name, f"{group.rows:,}", *map(" -> ".join, changes)]
 
 
-def _scores(document: words.Entry) -> Parts:
+def _scores(document: Entry) -> Parts:
     names = [entry["name"] for entry in document["embeddings"]]
     rows: list[list[Text | str]] = []
     for family, members in groupby(tables.score_rows(document), lambda row: row.family):
@@ -111,7 +135,7 @@ def _scores(document: words.Entry) -> Parts:
     yield _text(tables.score_note(document), "dim")
 
 
-def _inputs(document: words.Entry) -> Parts:
+def _inputs(document: Entry) -> Parts:
     yield _text(f"\n{words.setting(document)}")
     for file in document["files"]:
         yield _text(words.file_line(file), "dim")
@@ -120,7 +144,7 @@ def _inputs(document: words.Entry) -> Parts:
 def _table(header: list[str] | None, rows: Iterable[Iterable[Text | str]]) -> Padding:
     cells = [[cell if isinstance(cell, Text) else _text(cell) for cell in row] for row in rows]
     columns = (Column(_text(name), overflow="fold") for name in header or [""] * len(cells[0]))
-    table = Table(*columns, box=None, pad_edge=False, show_header=header is not None)
+    table = TerminalTable(*columns, box=None, pad_edge=False, show_header=header is not None)
     for row in cells:
         table.add_row(*row)
     return _indented(table)

@@ -1,10 +1,14 @@
-"""The wording that the terminal and the page share. Both read the audit's JSON document."""
+"""The sentences about an audit and its gate, for the terminal, the page, Markdown and a failed assertion.
 
-from collections.abc import Sequence
+All are made from the audit's JSON document.
+"""
 
-from shadowcheck.report import audit_tables as tables  # templates reach it through this module
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
-Entry = tables.Entry
+from shadowcheck.gate.rules import FINDINGS
+from shadowcheck.report.audit_data import Entry
+from shadowcheck.report.terminal import printable
 
 QUESTIONS = {
     "neighbours": "Are points drawn together alike?",
@@ -16,6 +20,17 @@ QUESTIONS = {
 }
 STATUSES = {"clear": "clear", "not_applicable": "not applicable", "not_run": "not run"}
 NAMED_ROWS, NAMED_CASES = 5, 3
+
+
+class Line(NamedTuple):
+    """One line of a failure. Causes stand under their rule, and details under their cause."""
+
+    kind: Literal["rule", "cause", "detail"]
+    text: str
+
+    @property
+    def indent(self) -> str:
+        return {"rule": "", "cause": "  ", "detail": "    "}[self.kind]
 
 
 def setting(document: Entry) -> str:
@@ -72,6 +87,53 @@ def other_checks(entry: Entry) -> list[tuple[str, str]]:
             if check["status"] == status:
                 codes.setdefault((word, _qualifier(check)), []).append(check["code"])
     return [(word, ", ".join(alike) + qualifier) for (word, qualifier), alike in codes.items()]
+
+
+def outcome(document: Entry) -> str:
+    rules, broken = len(document["gate"]), sum(not ruling["passed"] for ruling in document["gate"])
+    if broken:
+        return f"The gate failed: {broken} of {rules} rules broke."
+    return f"The gate passed: {rules} of {rules} rules held."
+
+
+def failure_lines(document: Entry) -> list[Line]:
+    """For each embedding: the broken rule that holds the causes, those causes, and its other broken rules."""
+    lines = []
+    failures = [ruling for ruling in document["gate"] if not ruling["passed"]]
+    for entry in document["embeddings"]:
+        own = [ruling for ruling in failures if ruling["embedding"] == entry["name"]]
+        for ruling in sorted(own, key=lambda ruling: not ruling["causes"]):
+            lines += [Line("rule", f"FAIL {_rule(ruling)}"), *_causes(ruling)]
+    return [Line(kind, one_line(text)) for kind, text in lines]
+
+
+def held_rules(document: Entry) -> list[str]:
+    """The rules that held, but for findings that neither the baseline nor the run has."""
+    return [
+        one_line(_rule(ruling))
+        for ruling in document["gate"]
+        if ruling["passed"] and not (ruling["subject"] in FINDINGS and ruling["before"] == ruling["now"] == 0)
+    ]
+
+
+def one_line(text: str) -> str:
+    """A label's line break could otherwise pass for a line of the gate's own."""
+    return printable(text).replace("\n", "\\n")
+
+
+def _rule(ruling: Entry) -> str:
+    return "{embedding}: {rule}: {detail}".format_map(ruling)
+
+
+def _causes(ruling: Entry) -> Iterator[Line]:
+    told, untold = ruling["causes"][:NAMED_CASES], ruling["causes"][NAMED_CASES:]
+    for place, cause in enumerate(told):
+        title = f"{'Also' if place else 'Cause'} ({cause['code']})"
+        repeated = cause["message"] == ruling["detail"]  # as for a forbidden finding
+        yield Line("cause", f"{title}: {'as above.' if repeated else cause['message']}")
+        yield from (Line("detail", text) for text in (concerns(cause), cause["advice"]) if text)
+    if untold:
+        yield Line("cause", f"Worse too: {', '.join(cause['code'] for cause in untold)}.")
 
 
 def _qualifier(check: Entry) -> str:

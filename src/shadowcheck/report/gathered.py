@@ -1,16 +1,14 @@
 """The claims, audits and law outcomes of a pytest run, as JSON and one page."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from shadowcheck.auditing import Audit
 from shadowcheck.claims import Claim
-from shadowcheck.gate import Verdict
-from shadowcheck.report import audit_words
-from shadowcheck.report.audit_data import audit_document
-from shadowcheck.report.audit_page import figures_html
+from shadowcheck.gate.rules import Ruling
+from shadowcheck.report.audit_data import audit_document, ruling_entry
+from shadowcheck.report.audit_page import WORDING, figures_html
 from shadowcheck.report.output import to_json, write_files
 from shadowcheck.report.page import render
 from shadowcheck.report.verify_reports import claim_entry
@@ -28,11 +26,11 @@ def as_entries(results: Sequence[Any], **context: str) -> list[dict[str, Any]]:
         if isinstance(result, Audit):
             drawn += 1
             audits = {result.name: result}
-            figures = str(figures_html(audits)) if drawn <= DRAWN_AUDITS else None
+            figures = figures_html(audits) if drawn <= DRAWN_AUDITS else None
             entries.append({**context, **audit_document(audits), "figures": figures})
-        elif isinstance(result, Verdict):  # follows the audit that it judges
+        elif isinstance(result, Ruling):  # follows the audit that it judges
             audit = next(entry for entry in reversed(entries) if "gate" in entry)
-            audit["gate"].append(asdict(result))
+            audit["gate"].append(ruling_entry(result))
             audit["passed"] &= result.passed
         else:
             from shadowcheck.report.laws import outcome_entry  # loads Hypothesis and scikit-learn
@@ -49,9 +47,7 @@ def write_report(entries: Sequence[dict[str, Any]], page: Path, data: Path) -> N
     claims.sort(key=lambda claim: claim["verdict"] != "failed")
     audits.sort(key=lambda audit: audit["figures"] is None)
     figures = list(filter(None, [audit.pop("figures") for audit in audits]))[:DRAWN_AUDITS]
-    html = render(
-        "gathered.html", audits=audits, laws=laws, claims=claims, figures=figures, words=audit_words
-    )
+    html = render("gathered.html", audits=audits, laws=laws, claims=claims, figures=figures, **WORDING)
     write_files({page: html, data: to_json({"schema": 1, "audits": audits, "laws": laws, "claims": claims})})
 
 
