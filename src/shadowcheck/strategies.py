@@ -27,7 +27,18 @@ from shadowcheck.validation import Array, check_integer
 
 @dataclass(frozen=True)
 class RigidMotion:
-    """A rotation followed by a shift. Call it on a cloud."""
+    """A rotation followed by a shift. Call it on a cloud.
+
+    Parameters
+    ----------
+    rotation, shift : ndarray
+        A square matrix and a vector, of the cloud's dimension.
+
+    Examples
+    --------
+    >>> RigidMotion(np.eye(2), np.array([0, 5]))(np.ones((1, 2))).tolist()
+    [[1.0, 6.0]]
+    """
 
     rotation: Array
     shift: Array

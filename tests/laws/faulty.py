@@ -195,6 +195,36 @@ class InvertsWithPartOfTheMean(FullPCA):
         return (Y + self.mean @ self.axes) @ self.axes.T
 
 
+class InvertsOnlyFullChunks(FullPCA):
+    def inverse_transform(self, Y):
+        points = super().inverse_transform(Y)
+        points[max(1, len(Y) // 1024) * 1024 :] = 0
+        return points
+
+
+class ReadsOneChunkOfABatch(FullPCA):
+    def partial_fit(self, X):
+        return super().partial_fit(X[:512])
+
+
+class JoinsItsChunksInAnyOrder(FullPCA):
+    def transform(self, X):
+        chunks = np.split(super().transform(X), range(1024, len(X), 1024))
+        return np.vstack(chunks[::-1] if self.n_jobs > 1 else chunks)
+
+
+class IndexesALargeFrameAsAnArray(FullPCA):
+    def read(self, X):
+        return super().read(X[:, :] if len(X) > 500 else X)
+
+
+class RefusesOneRow(MyPCA):
+    def transform(self, X, copy=True):
+        if len(X) == 1:
+            raise ValueError("Expected a table.")
+        return super().transform(X)
+
+
 class ForgetsEarlierBatches(FullPCA):
     def partial_fit(self, X):
         return self.fit(X)
@@ -344,6 +374,12 @@ FAULTS = [
     ("partial_fit_sees_all_its_batches", ForgetsEarlierBatches(), "any"),
     ("partial_fit_sees_all_its_batches", WeighsItsBatchesEqually(), "pca"),
     ("n_jobs_changes_nothing", LosesTheRemainderAmongJobs(), "any"),
+    ("n_jobs_changes_nothing", LosesTheRemainderAmongJobs(n_jobs=2), "any"),
+    ("n_jobs_changes_nothing", JoinsItsChunksInAnyOrder(), "any"),
+    ("inverse_transform_undoes_transform", InvertsOnlyFullChunks(), "any"),
+    ("partial_fit_sees_all_its_batches", ReadsOneChunkOfABatch(), "pca"),
+    ("dataframe_agrees_with_array", IndexesALargeFrameAsAnArray(), "any"),
+    ("transform_does_not_depend_on_its_batch", RefusesOneRow(), "any"),
     ("rotation_changes_nothing", correct.random_plane, "distance"),
     ("row_order_changes_nothing", draws_without_a_seed, "distance"),
     ("axes_keep_the_most_variance", PCA(2, svd_solver="randomized", iterated_power=0), "pca"),
@@ -360,4 +396,10 @@ FAULTS = [
     ("same_seed_gives_the_same_result", starts_from_an_unseeded_sketch, "neighbors"),
 ]
 # Faults whose symptom is an exception.
-CRASHES = [assumes_more_rows_than_columns, NeedsToWrite, HoldsALambda]
+CRASHES = [
+    assumes_more_rows_than_columns,
+    NeedsToWrite,
+    HoldsALambda,
+    IndexesALargeFrameAsAnArray,
+    RefusesOneRow,
+]

@@ -7,6 +7,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from inspect import getsourcelines
 from pathlib import Path
 from types import FunctionType
 
@@ -30,7 +31,7 @@ from shadowcheck.laws.subject import Subject
 from shadowcheck.report.laws import outcome_entry
 from shadowcheck.report.output import to_json
 from tests.laws.correct import FullPCA, MyPCA, pca
-from tests.laws.faulty import DropsTheLastChunk
+from tests.laws.faulty import DropsTheLastChunk, RefusesOneRow, draws_without_a_seed
 
 SHAPE = "output_is_finite_and_of_the_right_shape"
 
@@ -149,21 +150,19 @@ def test_without_a_family_only_the_laws_for_any_reducer_apply():
         (pca, "transform_does_not_alter_the_model", "no transform"),
         (FitAndTransformOnly(), "transform_agrees_with_the_fit", "no fit_transform"),
         (PCA(2, copy=False), "input_is_left_unchanged", "copy=False"),
-        (PCA(2, svd_solver="full"), "sparse_agrees_with_dense", "not accepted. The reducer raised TypeError"),
+        (PCA(2, svd_solver="full"), "sparse_agrees_with_dense", "a CSR array: The reducer raised TypeError"),
         (PCA(2, whiten=True), "flat_data_is_recovered_exactly", "whiten=True"),
         (PCA(0.9), "flat_data_is_recovered_exactly", "chooses how many"),
-        (Unfinished(), "transform_does_not_depend_on_its_batch", "not implemented"),
-        (lambda X: X[:, :2], "dataframe_agrees_with_array", "DataFrame is not accepted"),
-        (
-            WantsItsTrainingRows(),
-            "transform_agrees_with_the_fit",
-            "X alone. The reducer raised ValueError: Pass",
-        ),
+        (Unfinished(), "transform_does_not_depend_on_its_batch", "NotImplementedError"),
+        (lambda X: X[:, :2], "dataframe_agrees_with_array", "Not supported. Given a DataFrame"),
+        (WantsItsTrainingRows(), "transform_agrees_with_the_fit", "raised ValueError: Pass"),
         (floats_only, "integers_agree_with_floats", "Convert to float first"),
         (KernelPCA(2), "inverse_transform_undoes_transform", "fit_inverse_transform"),
         (type("Local", (MyPCA,), {})(), "pickling_changes_nothing", "cannot name"),
         (PCA(2, random_state=np.random.RandomState(0)), "second_fit_equals_a_fresh_one", "a generator"),
         (TSNE(), "precomputed_distances_give_the_same_map", 'init="pca" cannot be used'),
+        (MyPCA(), "reported_variances_match_the_map", "has no explained_variance_"),
+        (MyPCA(), "precomputed_distances_give_the_same_map", "no Euclidean metric"),
         (Restless(), "same_seed_gives_the_same_result", "tags say"),
     ],
 )
@@ -266,6 +265,14 @@ def test_a_large_failure_is_shrunk_and_given_as_a_recipe():
         LAWS[outcome.law].replay(DropsTheLastChunk(), **entry["inputs"])
 
 
+def test_a_large_supervised_failure_shrinks_in_both_sizes():
+    def breaks_past_a_hundred_rows(X, y, n_components=2):
+        return X[:, :2] * (1 if len(X) <= 100 else np.nan)
+
+    outcome = one(breaks_past_a_hundred_rows, family="lda", max_rows=700)
+    assert outcome.counterexample.inputs["X"].shape == (101, 3)
+
+
 @pytest.mark.parametrize(
     ("options", "most"),
     [({}, 4999), ({"family": "mds"}, 1199), ({"max_rows": 300}, 300), ({"max_rows": 20}, 20)],
@@ -303,6 +310,29 @@ def test_a_reducer_that_ignores_its_seed_fails_only_for_that():
 
     outcomes = check_laws(restless, examples=3, max_rows=50, shrink=False)
     assert names(outcomes, "failed") == ["same_seed_gives_the_same_result"]
+
+
+def test_a_reducer_that_ignores_its_seed_only_on_large_data_fails_only_for_that():
+    class Sketching(FullPCA):
+        def choose(self, vectors):
+            noise = np.random.default_rng().normal(size=vectors.shape)
+            return super().choose(np.linalg.qr(noise)[0] if len(vectors) > 20 else vectors)
+
+    outcomes = check_laws(Sketching(), examples=2, max_rows=50, shrink=False)
+    assert names(outcomes, "failed") == ["same_seed_gives_the_same_result"]
+
+
+def test_a_neighbour_embedding_with_no_seed_to_set_need_not_repeat():
+    outcome = one(draws_without_a_seed, "same_seed_gives_the_same_result", family="neighbors")
+    assert outcome.status == "skipped"
+    assert "is stochastic, and has no random_state" in outcome.reason
+
+
+def test_an_error_names_its_input_and_the_reducers_own_line():
+    lines, first = getsourcelines(RefusesOneRow)
+    line = first + next(number for number, text in enumerate(lines) if "raise" in text)
+    reason = one(RefusesOneRow(), "transform_does_not_depend_on_its_batch", shrink=False).reason
+    assert f"first 1 row(s): The reducer raised ValueError: Expected a table. (at faulty.py:{line})" in reason
 
 
 def test_a_transform_that_refuses_all_that_it_takes_fails():

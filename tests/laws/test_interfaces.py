@@ -8,6 +8,7 @@ import pytest
 
 from shadowcheck import InputError
 from shadowcheck.cli import main
+from shadowcheck.cli.laws_worker import messages
 from shadowcheck.laws import FAMILIES, LAWS
 from shadowcheck.laws.pytest_support import parametrize_with_laws
 
@@ -185,21 +186,27 @@ def test_help_names_every_family(command):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("target", "settings", "message"),
     [
-        (["sklearn.decomposition.PCA"], "must be MODULE:CLASS"),
-        (["mine.py:Columns"], "must be MODULE:CLASS"),
-        (["no_such_module:PCA"], "No module named 'no_such_module'"),
-        (["sklearn.decomposition:PCB"], "has no attribute 'PCB'"),
-        (["math:pi"], "must be an instance"),
-        (["sklearn.decomposition:PCA", "--param", "n_components"], "must be NAME=VALUE"),
-        (["sklearn.decomposition:PCA", "--param", "components=2"], "unexpected keyword argument"),
-        (["sklearn.decomposition:PCA", "--param", "n_components=two"], "'n_components' parameter of PCA"),
-        (["tests.laws.correct:pca", "--param", "k=2"], "unexpected keyword argument"),
-        (["sklearn.decomposition:PCA", "--family", "pac"], "Unknown family"),
+        ("sklearn.decomposition.PCA", [], "must be MODULE:CLASS"),
+        ("mine.py:Columns", [], "must be MODULE:CLASS"),
+        ("no_such_module:PCA", [], "No module named 'no_such_module'"),
+        ("sklearn.decomposition:PCB", [], "has no attribute 'PCB'"),
+        ("math:pi", [], "must be an instance"),
+        ("sklearn.decomposition:PCA", ["n_components"], "must be NAME=VALUE"),
+        ("sklearn.decomposition:PCA", ["components=2"], "unexpected keyword argument"),
+        ("sklearn.decomposition:PCA", ["n_components=two"], "'n_components' parameter of PCA"),
+        ("tests.laws.correct:pca", ["k=2"], "unexpected keyword argument"),
     ],
 )
-def test_bad_usage_gets_one_line_and_exit_2(command, arguments, message):
-    code, output, errors = command(*arguments)
+def test_the_worker_refuses_a_bad_reducer_in_one_line(monkeypatch, target, settings, message):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    with pytest.raises(InputError, match=message) as refusal:
+        list(messages(target, settings, None, "quick"))
+    assert "\n" not in str(refusal.value)
+
+
+def test_bad_usage_gets_one_line_and_exit_2(command):
+    code, output, errors = command("tests.laws.correct:pca", "--family", "pac")
     assert (code, output, errors.count("\n")) == (2, "", 1)
-    assert message in errors
+    assert "Unknown family" in errors

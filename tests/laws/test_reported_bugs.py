@@ -175,7 +175,7 @@ BUGS = {
     "pavlin-policar/openTSNE#238": (ReportsANegativeDivergence(), "neighbors"),
 }
 MISSED = {
-    f"{LEARN}#17693": "the count overflows only past 90,000 rows",
+    f"{LEARN}#17693": "the count overflows only past 90,000 rows, far beyond the default max_rows",
     "JAVI897/Laplacian-Eigenmaps#2": "the family does not say which kernel is right",
     f"{LEARN}#29127": "no example has all rows equal, on which t-SNE would end the test run with a segfault",
 }
@@ -194,6 +194,13 @@ def is_caught(reducer, family):
 @pytest.mark.parametrize("source", BUGS)
 def test_a_reported_bug_is_caught_unless_it_is_a_known_miss(source):
     assert is_caught(*BUGS[source]) == (source not in MISSED)
+
+
+@pytest.mark.slow
+def test_the_overflow_is_caught_once_max_rows_reaches_it():
+    law = "partial_fit_sees_all_its_batches"
+    [outcome] = check_laws(CountsInThirtyTwoBits(), laws=[law], max_rows=120_000, examples=1, shrink=False)
+    assert (outcome.status, outcome.counterexample.recipe.rows) == ("failed", 119_999)
 
 
 @pytest.mark.slow

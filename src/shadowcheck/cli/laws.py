@@ -49,8 +49,15 @@ def laws(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")] = False,
 ) -> None:
     """Test a reducer against the laws of its family. MODULE may be in the current folder."""
-    request = {"target": reducer, "settings": param or [], "names": law or None, "profile": profile}
-    outcomes = _run_apart(request | {"family": family, "tolerance": tolerance, "max_rows": max_rows})
+    outcomes = _run_apart(
+        target=reducer,
+        settings=param or [],
+        names=law or None,
+        profile=profile,
+        family=family,
+        tolerance=tolerance,
+        max_rows=max_rows,
+    )
     from shadowcheck.laws.catalogue import NOTHING_JUDGED
     from shadowcheck.report.laws import laws_document, print_outcomes
     from shadowcheck.report.output import to_json
@@ -65,7 +72,7 @@ def laws(
     raise typer.Exit(1 if "failed" in statuses else 0)
 
 
-def _run_apart(request: dict[str, Any]) -> list[Any]:
+def _run_apart(**request: Any) -> list[Any]:
     """The outcomes, from a process of their own. If the reducer ends it, the law under way has failed."""
     command = [sys.executable, "-P", "-m", "shadowcheck.cli.laws_worker", json.dumps(request)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as worker:

@@ -29,7 +29,7 @@ def main() -> None:
     faulthandler.enable()
     with suppress(KeyboardInterrupt, BrokenPipeError), results:  # either way the command has stopped
         try:
-            for message in _messages(**json.loads(sys.argv[1])):
+            for message in messages(**json.loads(sys.argv[1])):
                 pickle.dump(message, results)
                 results.flush()
         except InputError as error:
@@ -38,9 +38,10 @@ def main() -> None:
             pickle.dump(RuntimeError(traceback.format_exc()), results)
 
 
-def _messages(
+def messages(
     target: str, settings: list[str], names: list[str] | None, profile: str, **options: Any
 ) -> Iterator[Any]:
+    """What the command reads: the outcomes of laws that are never reached, and then each real one."""
     arguments = dict(map(_parse, settings))
     reducer = _build(_load(target), arguments, target)
     from shadowcheck.laws.catalogue import select_laws

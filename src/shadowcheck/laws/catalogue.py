@@ -4,16 +4,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from shadowcheck.errors import InputError, check_name
-from shadowcheck.laws import forms, lifecycle, optima, reported, symmetries, universal
-from shadowcheck.laws.law import Effort, Law
-from shadowcheck.laws.outcomes import Outcome
+from shadowcheck.laws import attributes, input_types, lifecycle, optima, symmetries, universal
+from shadowcheck.laws.law import Effort, Law, Outcome
 from shadowcheck.laws.subject import Subject
 from shadowcheck.progress import track
 from shadowcheck.recording import record
 
 LAWS = {
     name: law
-    for module in (universal, forms, lifecycle, symmetries, optima, reported)
+    for module in (universal, input_types, lifecycle, symmetries, optima, attributes)
     for name, law in vars(module).items()
     if isinstance(law, Law)
 }
@@ -48,7 +47,7 @@ def check_laws(
     reducer : estimator or callable
         An instance with `fit_transform`, or with `fit` and `transform`, or a function of X.
     family : str, optional
-        What the reducer promises, one of `FAMILIES`. Inferred for well-known classes, and else "any".
+        What the reducer promises, one of `FAMILIES`. By default that of a well-known class, or else "any".
     tolerance : float, optional
         How near an approximate reducer promises to come, as a share of the map's size.
     max_rows : int, optional

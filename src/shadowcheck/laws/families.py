@@ -1,5 +1,6 @@
 """A family says what a reducer promises, and so which laws apply to it."""
 
+import sys
 from typing import Any
 
 from shadowcheck.errors import check_name
@@ -21,27 +22,27 @@ FAMILIES = (
 DETERMINISTIC = frozenset(FAMILIES) - {"any", "smacof", "neighbors"}
 DENSE = frozenset({"kernel", "graph", "mds", "smacof", "isomap"})  # usually hold an n by n matrix
 
-_LIBRARIES = {"sklearn", "umap", "openTSNE"}
-_CLASSES = {
-    "PCA": "pca",
-    "IncrementalPCA": "pca",
-    "TruncatedSVD": "svd",
-    "LinearDiscriminantAnalysis": "lda",
-    "CCA": "cca",
-    "ClassicalMDS": "mds",
-    "MDS": "smacof",
-    "Isomap": "isomap",
-    "LocallyLinearEmbedding": "graph",
-    "TSNE": "neighbors",
-    "UMAP": "neighbors",
-}
-# Classes whose family depends on one parameter.
-_CHOICES = {
-    "KernelPCA": ("kernel", {"linear": "mds", "rbf": "kernel"}),
-    "SpectralEmbedding": ("affinity", {"nearest_neighbors": "graph", "rbf": "kernel"}),
-}
+# The family of a class and its subclasses, when it has these parameters. No tag says as much.
+KNOWN_CLASSES: list[tuple[str, dict[str, str], str]] = [
+    ("sklearn.decomposition.PCA", {}, "pca"),
+    ("sklearn.decomposition.IncrementalPCA", {}, "pca"),
+    ("sklearn.decomposition.TruncatedSVD", {}, "svd"),
+    ("sklearn.decomposition.KernelPCA", {"kernel": "linear"}, "mds"),
+    ("sklearn.decomposition.KernelPCA", {"kernel": "rbf"}, "kernel"),
+    ("sklearn.discriminant_analysis.LinearDiscriminantAnalysis", {}, "lda"),
+    ("sklearn.cross_decomposition.CCA", {}, "cca"),
+    ("sklearn.manifold.ClassicalMDS", {}, "mds"),
+    ("sklearn.manifold.MDS", {}, "smacof"),
+    ("sklearn.manifold.Isomap", {}, "isomap"),
+    ("sklearn.manifold.LocallyLinearEmbedding", {}, "graph"),
+    ("sklearn.manifold.SpectralEmbedding", {"affinity": "nearest_neighbors"}, "graph"),
+    ("sklearn.manifold.SpectralEmbedding", {"affinity": "rbf"}, "kernel"),
+    ("sklearn.manifold.TSNE", {}, "neighbors"),
+    ("openTSNE.TSNE", {}, "neighbors"),
+    ("umap.UMAP", {}, "neighbors"),
+]
 # With any other value of one of these parameters, a class solves a different problem.
-_USUAL = {
+USUAL_VALUES = {
     "metric": ("euclidean", "minkowski", "l2", "precomputed", True),
     "p": (2,),
     "metric_mds": (True,),
@@ -53,26 +54,25 @@ _USUAL = {
 
 
 def choose_family(reducer: Any, family: str | None) -> str:
-    """The family asked for, else that of a well-known class or its subclass, else "any"."""
-    inferred = _infer(reducer)
+    """The family asked for, else that of a known class, else "any"."""
+    known = _known_family(reducer)
     if family is None:
-        return inferred
+        return known
     check_name("family", family, FAMILIES)
-    # scikit-learn's class named MDS minimises stress, and never promised classical scaling.
-    return inferred if (family, inferred) == ("mds", "smacof") else family
+    # scikit-learn's MDS minimises stress, and never promised classical scaling.
+    return known if (family, known) == ("mds", "smacof") else family
 
 
-def _infer(reducer: Any) -> str:
-    for name, usual in _USUAL.items():
+def _known_family(reducer: Any) -> str:
+    for name, usual in USUAL_VALUES.items():
         value = getattr(reducer, name, usual[0])
         if not isinstance(value, str | int | float | None) or value not in usual:
             return "any"
-    for known in type(reducer).__mro__:
-        if known.__module__.partition(".")[0] not in _LIBRARIES:
-            continue
-        if known.__name__ in _CHOICES:
-            parameter, families = _CHOICES[known.__name__]
-            return families.get(getattr(reducer, parameter), "any")
-        if known.__name__ in _CLASSES:
-            return _CLASSES[known.__name__]
+    for path, parameters, family in KNOWN_CLASSES:
+        module, _, class_name = path.rpartition(".")
+        known = getattr(sys.modules.get(module), class_name, ())  # a class that is not loaded has no instance
+        if isinstance(reducer, known) and all(
+            getattr(reducer, name) == parameters[name] for name in parameters
+        ):
+            return family
     return "any"

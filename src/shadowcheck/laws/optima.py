@@ -3,23 +3,27 @@
 Where it can, a law compares the value of the optimum and not its axes, so tied eigenvalues are no fault.
 """
 
-from math import pi
 from numbers import Integral
 
 import numpy as np
-from hypothesis.strategies import SearchStrategy
 from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
 
-from shadowcheck import linear, strategies
-from shadowcheck.laws import cases
-from shadowcheck.laws.comparing import nudge, require_width
-from shadowcheck.laws.excuses import no_transform
-from shadowcheck.laws.gaps import NEIGHBOURS, column_space, distance_gap, require_same_shape, trustworthiness
-from shadowcheck.laws.graphs import geodesics
-from shadowcheck.laws.law import law
-from shadowcheck.laws.outcomes import Undecided, may_refuse, require
+from shadowcheck import linear
+from shadowcheck.laws import examples, recipes
+from shadowcheck.laws.comparisons import (
+    NEIGHBOURS,
+    column_space,
+    distance_gap,
+    geodesics,
+    nudge,
+    require_same_shape,
+    require_width,
+    trustworthiness,
+)
+from shadowcheck.laws.law import lacks, law
 from shadowcheck.laws.subject import Subject
+from shadowcheck.laws.violations import Undecided, may_refuse, require
 from shadowcheck.validation import Array
 
 DISTANCE_ERROR = "Largest error in a distance, over the largest distance"
@@ -47,18 +51,6 @@ def _cannot_recover(subject: Subject) -> str | None:
     return _whitens(subject) or _hides_its_graph(subject)
 
 
-def _flat_sheets(subject: Subject) -> SearchStrategy[cases.Case]:
-    bounds = cases.sizes(subject)
-    if subject.family == "isomap":  # with one row more than its neighbours, the graph is full
-        bounds["min_rows"] = bounds["max_rows"] = int(subject.largest("n_neighbors")) + 1
-    return strategies.sheets(sheet_dim=subject.components, **bounds).map(lambda sheet: {"X": sheet[0]})
-
-
-def _bent_sheets(subject: Subject) -> SearchStrategy[cases.Case]:
-    sheets = strategies.sheets(sheet_dim=min(2, subject.components), max_bend=pi, **cases.sizes(subject))
-    return sheets.map(lambda sheet: {"X": sheet[0]})
-
-
 def _of_unit_size(Y: Array) -> Array:
     """So that the squares of a huge or tiny map neither overflow nor vanish."""
     return Y / (abs(Y).max() or 1)
@@ -69,7 +61,7 @@ def _leading(values: Array, count: int) -> Array:
     return np.pad(values, (0, count))[:count]
 
 
-@law(cases.spectral, {"pca", "svd"}, large=cases.every_size)
+@law(examples.spectral, {"pca", "svd"}, large=recipes.every_size)
 def axes_keep_the_most_variance(subject: Subject, X: Array) -> None:
     """No other subspace of the same dimension reconstructs the data better."""
     fit = subject.fit(X)
@@ -82,7 +74,7 @@ def axes_keep_the_most_variance(subject: Subject, X: Array) -> None:
     require("Share of the variance lost beyond the optimum", best - kept, fit.allowance)
 
 
-@law(cases.spectral, {"pca", "mds"}, unless=[_whitens], large=cases.every_size)
+@law(examples.spectral, {"pca", "mds"}, unless=[_whitens], large=recipes.every_size)
 def scores_are_centred_uncorrelated_and_ordered(subject: Subject, X: Array) -> None:
     """Scores are centred and uncorrelated, and their variances are the eigenvalues, largest first."""
     fit = subject.fit(X)
@@ -92,7 +84,7 @@ def scores_are_centred_uncorrelated_and_ordered(subject: Subject, X: Array) -> N
     require("Largest error in a second moment, over the first eigenvalue", error, fit.allowance)
 
 
-@law(cases.generic, {"lda"}, large=cases.every_size)
+@law(examples.generic, {"lda"}, large=recipes.every_size)
 def axes_have_the_highest_fisher_ratios(subject: Subject, X: Array, y: Array) -> None:
     """Each axis in turn has the highest possible ratio of between-class to within-class scatter."""
     fit = subject.fit(X, y)
@@ -103,7 +95,7 @@ def axes_have_the_highest_fisher_ratios(subject: Subject, X: Array, y: Array) ->
     require("Largest error in a ratio, over the first", abs(ratios - best).max() / best[0], fit.allowance)
 
 
-@law(cases.generic, {"cca"}, large=cases.every_size)
+@law(examples.generic, {"cca"}, large=recipes.every_size)
 def pairs_have_the_canonical_correlations(subject: Subject, X: Array, y: Array) -> None:
     """Each axis in turn has the highest possible correlation with the other view."""
     fit = subject.fit(X, y)
@@ -115,7 +107,7 @@ def pairs_have_the_canonical_correlations(subject: Subject, X: Array, y: Array) 
         require(f"Error in correlation {axis + 1}", abs(correlation - best[axis]), fit.allowance)
 
 
-@law(cases.generic, {"mds", "isomap"}, unless=[_hides_its_graph], large=cases.every_size)
+@law(examples.generic, {"mds", "isomap"}, unless=[_hides_its_graph], large=recipes.every_size)
 def map_is_the_classical_scaling(subject: Subject, X: Array) -> None:
     """The map is classical MDS of the distances, or for Isomap of the path lengths in its graph."""
     paths = geodesics(subject, X, np.arange(len(X))) if subject.family == "isomap" else None
@@ -128,7 +120,7 @@ def map_is_the_classical_scaling(subject: Subject, X: Array) -> None:
     require(DISTANCE_ERROR, distance_gap(best.scores, fit.embedding), fit.allowance)
 
 
-@law(cases.generic, {"smacof"}, large=cases.medium)
+@law(examples.generic, {"smacof"})
 def stress_is_at_a_local_minimum(subject: Subject, X: Array) -> None:
     """No distinct points coincide, and one more step of stress majorisation gains next to nothing."""
     Y, wanted = subject.fit(X).embedding, pdist(X)
@@ -140,14 +132,14 @@ def stress_is_at_a_local_minimum(subject: Subject, X: Array) -> None:
     require("Fall in stress, over the sum of squared distances", gain / (wanted**2).sum(), STRESS_LEFT)
 
 
-@law(_flat_sheets, {"pca", "mds", "isomap"}, unless=[_cannot_recover])
+@law(examples.flat_sheets, {"pca", "mds", "isomap"}, unless=[_cannot_recover], large=None)
 def flat_data_is_recovered_exactly(subject: Subject, X: Array) -> None:
     """Points in a flat of the map's own dimension keep every distance."""
     fit = subject.fit(X)
     require(DISTANCE_ERROR, distance_gap(X, fit.embedding), fit.allowance)
 
 
-@law(cases.far_clusters, {"isomap"}, share=4, graph_in_pieces=True)
+@law(examples.far_clusters, {"isomap"}, large=None, cost=4, graph_in_pieces=True)
 def pieces_of_the_graph_stay_apart(subject: Subject, X: Array, clusters: Array) -> None:
     """Two far clusters with no path between them are refused, or lie further apart than they are wide."""
     with may_refuse():
@@ -158,7 +150,7 @@ def pieces_of_the_graph_stay_apart(subject: Subject, X: Array, clusters: Array) 
     require("A piece's radius, over the distance between the centres", radius / between, 1)
 
 
-@law(cases.far_clusters, {"neighbors"}, large=cases.large_clusters)
+@law(examples.far_clusters, {"neighbors"}, large=recipes.far_clusters)
 def far_clusters_stay_apart(subject: Subject, X: Array, clusters: Array) -> None:
     """Of two far-apart clusters, nearly every point has its nearest neighbour in the map in its own."""
     fit = subject.fit(X)
@@ -171,7 +163,7 @@ def far_clusters_stay_apart(subject: Subject, X: Array, clusters: Array) -> None
     require("Share of points nearest to the other cluster", strays, STRAYS)
 
 
-@law(_bent_sheets, {"neighbors"})
+@law(examples.bent_sheets, {"neighbors"}, large=None)
 def neighbors_are_kept_better_than_chance(subject: Subject, X: Array) -> None:
     """On a bent sheet, trustworthiness is clearly above that of shuffled rows."""
     score = trustworthiness(X, subject.fit(X).embedding)
@@ -181,7 +173,7 @@ def neighbors_are_kept_better_than_chance(subject: Subject, X: Array) -> None:
     require("One minus trustworthiness", 1 - score, allowed)
 
 
-@law(_bent_sheets, {"neighbors"}, unless=[no_transform], large=cases.crowded)
+@law(examples.bent_sheets, {"neighbors"}, unless=[lacks("transform")], large=recipes.crowded)
 def new_rows_land_among_their_neighbors(subject: Subject, X: Array) -> None:
     """A new row next to a training row lands, as a rule, no further from it than its neighbours lie.
 
@@ -197,7 +189,7 @@ def new_rows_land_among_their_neighbors(subject: Subject, X: Array) -> None:
     require("Share of new rows that land beyond all the neighbours", strays, 0.5)
 
 
-@law(cases.generic, {"neighbors"})
+@law(examples.generic, {"neighbors"}, large=None)
 def map_uses_all_its_axes(subject: Subject, X: Array) -> None:
     """Of a cloud that fills more dimensions than the map, no axis is constant or a mix of the others."""
     fit = subject.fit(X)

@@ -1,27 +1,27 @@
-"""One way to call an estimator or a plain function. The user's object and arrays are never touched."""
+"""The reducer under test: what it declares, and one way to call it, whether estimator or function."""
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
-from inspect import signature
+from functools import cached_property, partial
+from inspect import Parameter, isclass, signature
 from numbers import Real
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from shadowcheck.errors import InputError
-from shadowcheck.laws import building
-from shadowcheck.laws.blame import blaming_reducer
-from shadowcheck.laws.building import SEEDS
-from shadowcheck.laws.declaration import TARGETS, Declaration, requires_target
-from shadowcheck.laws.domain import Domain, count_components, find_domain
-from shadowcheck.laws.families import DENSE
-from shadowcheck.laws.gaps import position_gap
-from shadowcheck.laws.outcomes import Refusal, Violation
+from shadowcheck.laws import estimators
+from shadowcheck.laws.estimators import SEEDS, TARGETS
+from shadowcheck.laws.families import DENSE, choose_family
+from shadowcheck.laws.recipes import Recipe, find_smallest
+from shadowcheck.laws.reproduction import describe
+from shadowcheck.laws.violations import Unsupported, Violation, calling_reducer, is_refusal
 from shadowcheck.validation import EPSILON, Array, as_matrix, as_points, check_integer
 
+METRICS = ("metric", "dissimilarity")
 DEFAULT_MAX_ROWS, DENSE_MAX_ROWS = 5000, 1200
 MOST_UNSTATED = 0.01  # neither a coarse dtype nor a stopping rule excuses more
 OVERSAMPLES = 10  # up to this many spare columns, the usual randomised solver is exact
@@ -32,7 +32,7 @@ Form = Callable[[Array], Any]
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted copy, with its data and its float64 embedding.
+    """A fitted copy, with the parameters that were changed in it, its data and its float64 embedding.
 
     `partner` holds the second view's scores, if any. `epsilon` belongs to the coarser of input and output.
     `rounding` is the relative error allowed where the same sums are done again, and `allowance` where
@@ -40,6 +40,7 @@ class Fit:
     """
 
     model: Any
+    changes: Mapping[str, Any]
     X: Array
     y: Array | None
     embedding: Array
@@ -47,11 +48,10 @@ class Fit:
     epsilon: float
     rounding: float
     allowance: float
-    precomputed: bool
 
 
-class Subject(Declaration):
-    """A reducer under test: it is copied, fitted and asked to transform only through here."""
+class Subject:
+    """A reducer and its promises. The laws run it only through here, on copies of it and of their arrays."""
 
     def __init__(
         self,
@@ -62,103 +62,129 @@ class Subject(Declaration):
     ) -> None:
         if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance <= 0.5):
             raise InputError(f"tolerance is a share of the map's size, from 0 to 0.5, but is {tolerance!r}.")
-        super().__init__(reducer, family)
-        self.tolerance = tolerance
+        self.reducer, self.family, self.tolerance = reducer, choose_family(reducer, family), tolerance
         usual = DENSE_MAX_ROWS if self.family in DENSE else DEFAULT_MAX_ROWS
         self.max_rows = usual if max_rows is None else check_integer(max_rows, "max_rows", 1)
+        self.estimators = estimators.estimators_in(reducer)
+        # Whatever has the parameters as its attributes.
+        self._parts = self.estimators or [_function_defaults(reducer, self.family)]
+        for name in ("kernel", "affinity"):
+            if str(self.parameter(name)).startswith("precomputed"):
+                raise InputError(
+                    f"The laws pass points or distances, but the reducer has {name}='precomputed'. "
+                    "Wrap it in a function that computes that matrix from X."
+                )
+        self.name = describe(reducer)
+        entry = getattr(reducer, "fit", None) or getattr(reducer, "fit_transform", reducer)
+        self.requires_y = estimators.requires_y(entry)
+        self.seeded = any(self.values(name) for name in SEEDS)
         # The only seed left to set, if there is none or a constructor that may read it cannot run again.
-        self._seeded_globally = not self.seeded or not all(map(building.can_be_rebuilt, self.estimators))
+        self._seeded_globally = not self.seeded or not all(map(estimators.can_be_rebuilt, self.estimators))
+
+    def values(self, name: str) -> list[Any]:
+        """What a function's default, or the reducer and each estimator nested in it, gives a parameter."""
+        return [getattr(part, name) for part in self._parts if hasattr(part, name)]
+
+    def parameter(self, name: str) -> Any:
+        """An estimator's attribute or a function's default, else None. In a pipeline, the last step's."""
+        last = self._parts[0]
+        while hasattr(last, "named_steps"):
+            last = last[-1]
+        return getattr(last, name, None)
+
+    def largest(self, name: str) -> float:
+        """The largest number among the `values`, else 0."""
+        return max((float(value) for value in self.values(name) if isinstance(value, Real)), default=0)
+
+    def tagged(self, path: str) -> bool:
+        """Whether the reducer, or an estimator nested in it, sets one of scikit-learn's tags."""
+        return any(estimators.tag(part, path) for part in self.estimators)
 
     @cached_property
-    def components(self) -> int:
-        return count_components(self)
-
-    @cached_property
-    def domain(self) -> Domain:
-        return find_domain(self)
-
-    @cached_property
-    def repeatable(self) -> bool:
-        """Whether two fits of one example agree. Only then does a difference between fits mean more."""
-        try:
-            first, second = (self.fit(*self.domain.example()) for _ in range(2))
-            return position_gap(first.embedding, second.embedding, whole=first.embedding) <= first.rounding
-        except Violation:
-            return True  # so that the laws go on, and meet the same error
-
-    @cached_property
-    def why_no_transform(self) -> str | None:
-        """A `transform` may be missing, not implemented, or ask for further arguments that we lack."""
-        if not hasattr(self.reducer, "transform"):
-            return "The reducer has no transform method."
-        X, y = self.domain.example()
-        try:
-            self.transform(self.fit(X, y), X + 0.1, y)
-        except Violation as violation:
-            if isinstance(violation.__cause__, NotImplementedError):
-                return "The reducer's transform is not implemented."
-            if isinstance(violation, Refusal) and _takes_options(self.reducer.transform):
-                return f"The reducer's transform cannot be called with X alone. {violation}"
-        return None
+    def smallest(self) -> Recipe:
+        return find_smallest(self)
 
     @property
-    def transforms(self) -> bool:
-        return self.why_no_transform is None
+    def components(self) -> int:
+        return self.smallest.components
 
-    def build(self, changes: Mapping[str, Any] | None = None) -> Any:
+    @cached_property
+    def takes_distances(self) -> bool:
+        named = any(str(self.parameter(name)) == "precomputed" for name in METRICS)
+        return named or bool(estimators.tag(self.reducer, "input_tags.pairwise"))
+
+    @property
+    def takes_wide_data(self) -> bool:
+        """With more columns than rows any labels fit perfectly, and a rule such as "mle" has no answer."""
+        return not self.smallest.companion and not isinstance(self.parameter("n_components"), str)
+
+    @property
+    def may_overwrite(self) -> bool:
+        """Only among estimators does `copy=False` mean this. In scanpy it says whether to return a result."""
+        return any(getattr(part, "copy", True) is False for part in self.estimators)
+
+    def build(self, changes: Mapping[str, Any]) -> Any:
         """A fresh copy with these parameters changed, and with 0 for any seed that is unset."""
-        with blaming_reducer():
+        with calling_reducer():
             if self.estimators:
-                return building.fresh_copy(self.reducer, changes or {})
-            unset = [name for name in SEEDS if self.values(name) and self.parameter(name) is None]
-            keywords = {name: building.first_seed(name) for name in unset} | dict(changes or {})
-            function = deepcopy(self.reducer)
-            return lambda *data: function(*data, **keywords)
+                return estimators.seeded_clone(self.reducer, changes)
+            return partial(deepcopy(self.reducer), **estimators.missing_seeds(self._parts[0]), **changes)
 
     def call(self, method: Callable[..., Any], X: Any, y: Array | None) -> Any:
         """Call `fit` or one of its kin."""
         if self._seeded_globally:
-            building.seed_global_generators()
-        with blaming_reducer():
+            estimators.seed_global_generators()
+        with calling_reducer():
             return method(X, y) if y is not None or self.requires_y else method(X)
 
     def fit(
         self,
         X: Array,
         y: Array | None = None,
+        changes: Mapping[str, Any] | None = None,
         *,
         model: Any = None,
         form: Form = np.copy,
-        target_form: Form = np.copy,
-        precomputed: bool = False,
+        y_form: Form = np.copy,
         in_two_steps: bool = False,
     ) -> Fit:
         """Fit `model`, or else a fresh copy, to `form(X)`. `in_two_steps` passes over `fit_transform`."""
-        model = self.build() if model is None else model
-        precomputed = precomputed or self.precomputed
-        data = cdist(X, X) if precomputed else X
-        given = form(data)
-        lent_y = None if y is None else target_form(y)
+        changes = changes or {}
+        model = self.build(changes) if model is None else model
+        data = cdist(X, X) if self.takes_distances or "precomputed" in changes.values() else X
+        given_X, given_y = form(data), None if y is None else y_form(y)
         if not self.estimators:
-            output = self.call(model, given, lent_y)
+            output = self.call(model, given_X, given_y)
         elif hasattr(model, "fit_transform") and not in_two_steps:
-            output = self.call(model.fit_transform, given, lent_y)
+            output = self.call(model.fit_transform, given_X, given_y)
         else:
-            output = self.call(model.fit, given, lent_y)
+            output = self.call(model.fit, given_X, given_y)
             if not isinstance(output, np.ndarray):  # openTSNE's fit returns the embedding
                 output = _transform(model, form(data), y, X)
         first, *others = _views(output)
         embedding, epsilon = read_output(first, len(X))
         partner = read_output(others[0], len(X))[0] if others and self.family == "cca" else None
-        epsilon = max(epsilon, _epsilon(getattr(given, "dtype", X.dtype)))
+        epsilon = max(epsilon, _epsilon(getattr(given_X, "dtype", X.dtype)))
         rounding = min(MOST_UNSTATED, 10 * epsilon**0.5)
         allowance = max(rounding, self._approximation(X, embedding.shape[1]))
-        return Fit(model, X, y, embedding, partner, epsilon, rounding, allowance, precomputed)
+        return Fit(model, changes, X, y, embedding, partner, epsilon, rounding, allowance)
+
+    def fit_recipe(self, recipe: Recipe) -> Fit:
+        inputs = recipe.inputs()
+        return self.fit(inputs["X"], inputs.get("y"))
 
     def transform(self, fit: Fit, X: Array, y: Array | None = None, *, form: Form = np.copy) -> Array:
-        """Where a fitted model puts these rows."""
-        data = cdist(X, fit.X) if fit.precomputed else X
-        output = _transform(fit.model, form(data), y, fit.X)
+        """Where a model puts these rows. That is `Unsupported` if unfinished, or if it wants more than X."""
+        if not hasattr(self.reducer, "transform"):
+            raise Unsupported("The reducer has no transform method.")
+        data = cdist(X, fit.X) if self.takes_distances else X
+        try:
+            output = _transform(fit.model, form(data), y, fit.X)
+        except Violation as violation:
+            asks_for_more = is_refusal(violation) and _takes_options(self.reducer.transform)
+            if asks_for_more or isinstance(violation.__cause__, NotImplementedError):
+                raise Unsupported(str(violation)) from violation.__cause__
+            raise
         return read_output(_views(output)[0], len(X))[0]
 
     def _approximation(self, X: Array, width: int) -> float:
@@ -181,6 +207,25 @@ def read_output(output: Any, rows: int) -> tuple[Array, float]:
     return as_points(matrix, "The output").copy(), _epsilon(matrix.dtype)
 
 
+def _function_defaults(function: Any, family: str) -> SimpleNamespace:
+    """The parameters of a reducer that is no estimator, with None for those that the laws supply."""
+    if isclass(function) or not callable(function):
+        raise InputError(
+            "reducer must be an instance with fit_transform (or fit and transform), or a function of X, "
+            f"but is {function!r:.80}. Pass, for example, PCA(n_components=2)."
+        )
+    defaults = {name: found.default for name, found in estimators.parameters(function).items()}
+    supplied = [*list(defaults)[: 2 if family in ("lda", "cca") else 1], *SEEDS, *TARGETS]
+    required = [name for name, default in defaults.items() if default is Parameter.empty]
+    for name in required:
+        if name not in supplied:
+            raise InputError(
+                f"The reducer is called with X alone, but also needs {name}. "
+                "Bind it with functools.partial, or with --param on the command line."
+            )
+    return SimpleNamespace(**defaults | dict.fromkeys(required))
+
+
 def _epsilon(dtype: np.dtype[Any]) -> float:
     return max(EPSILON, float(np.finfo(dtype).eps)) if dtype.kind == "f" else EPSILON
 
@@ -191,11 +236,11 @@ def _views(output: Any) -> tuple[Any, ...]:
 
 
 def _transform(model: Any, X: Any, y: Array | None, training: Array) -> Any:
-    with blaming_reducer():
-        known = building.parameters(model.transform)
-        data = (X, deepcopy(y)) if requires_target(known) else (X,)
+    with calling_reducer():
+        data = (X, deepcopy(y)) if estimators.requires_y(model.transform) else (X,)
         # PaCMAP does not keep its training rows, and asks for them again.
-        return model.transform(*data, **({"basis": training.copy()} if "basis" in known else {}))
+        options = {"basis": training.copy()} if "basis" in estimators.parameters(model.transform) else {}
+        return model.transform(*data, **options)
 
 
 def _takes_options(method: Callable[..., Any]) -> bool:

@@ -7,13 +7,17 @@ from hypothesis import strategies as st
 
 from shadowcheck import strategies
 from shadowcheck.geometry import random_rotation
-from shadowcheck.laws import cases
-from shadowcheck.laws.comparing import require_same_map
+from shadowcheck.laws import examples, recipes
+from shadowcheck.laws.comparisons import (
+    position_gap,
+    require_same_map,
+)
 from shadowcheck.laws.families import DETERMINISTIC
-from shadowcheck.laws.gaps import position_gap
 from shadowcheck.laws.law import law
-from shadowcheck.laws.outcomes import require
 from shadowcheck.laws.subject import Subject
+from shadowcheck.laws.violations import (
+    require,
+)
 from shadowcheck.validation import Array
 
 
@@ -35,7 +39,7 @@ def _orders(X: Array) -> st.SearchStrategy[Array]:
     return keys.map(lambda column: column.ravel().argsort())
 
 
-@law(cases.generic_with(order=_orders), DETERMINISTIC, large=cases.every_size)
+@law(examples.generic_with(order=_orders), DETERMINISTIC, large=recipes.every_size)
 def row_order_changes_nothing(
     subject: Subject, X: Array, order: Array | None = None, y: Array | None = None
 ) -> None:
@@ -44,16 +48,14 @@ def row_order_changes_nothing(
     _same_map(subject, X, y, X[order], order)
 
 
-@law(cases.generic_with(offset=_offsets(1, 1e3, 1e8)), DETERMINISTIC - {"svd"}, large=cases.medium)
+@law(examples.generic_with(offset=_offsets(1, 1e3, 1e8)), DETERMINISTIC - {"svd"})
 def shift_changes_nothing(subject: Subject, X: Array, offset: Any = 100, y: Array | None = None) -> None:
     """Adding one vector to every row, even one of length 1e8, gives the same map."""
     # Shifting there and back leaves both fits with the same rounded points.
     _same_map(subject, (X + offset) - offset, y, X + offset, reach=np.abs(offset).max())
 
 
-@law(
-    cases.generic_with(rotation=lambda X: strategies.rotations(X.shape[1])), DETERMINISTIC, large=cases.medium
-)
+@law(examples.generic_with(rotation=lambda X: strategies.rotations(X.shape[1])), DETERMINISTIC)
 def rotation_changes_nothing(
     subject: Subject, X: Array, rotation: Array | None = None, y: Array | None = None
 ) -> None:
@@ -62,11 +64,7 @@ def rotation_changes_nothing(
     _same_map(subject, X, y, X @ rotation.T)
 
 
-@law(
-    cases.generic_with(factor=lambda _: st.sampled_from([3.0, 1e-6, 1e6])),
-    DETERMINISTIC - {"kernel"},
-    large=cases.medium,
-)
+@law(examples.generic_with(factor=lambda _: st.sampled_from([3.0, 1e-6, 1e6])), DETERMINISTIC - {"kernel"})
 def scale_changes_only_the_size(
     subject: Subject, X: Array, factor: float = 1e6, y: Array | None = None
 ) -> None:
@@ -74,13 +72,13 @@ def scale_changes_only_the_size(
     _same_map(subject, X, y, X * factor, rescale=True)
 
 
-@law(cases.generic_with(value=lambda _: st.sampled_from([0.0, 7.0])), DETERMINISTIC - {"svd"})
+@law(examples.generic_with(value=lambda _: st.sampled_from([0.0, 7.0])), DETERMINISTIC - {"svd"}, large=None)
 def constant_column_changes_nothing(subject: Subject, X: Array, value: float, y: Array | None = None) -> None:
     """Adding a column that never varies gives the same map."""
     _same_map(subject, X, y, np.insert(X, 1, value, axis=1))
 
 
-@law(cases.generic, DETERMINISTIC - {"graph"}, large=cases.medium)
+@law(examples.generic, DETERMINISTIC - {"graph"})
 def duplicates_land_together(subject: Subject, X: Array, y: Array | None = None) -> None:
     """A repeated row lands on its twin.
 
@@ -92,7 +90,7 @@ def duplicates_land_together(subject: Subject, X: Array, y: Array | None = None)
     require("Gap between twins, over the map's extent", gap, fit.allowance)
 
 
-@law(cases.generic_with(offset=_offsets(1, 1e4)), DETERMINISTIC, large=cases.medium)
+@law(examples.generic_with(offset=_offsets(1, 1e4)), DETERMINISTIC)
 def float32_agrees_with_float64(subject: Subject, X: Array, offset: Any = 1, y: Array | None = None) -> None:
     """The same numbers give the same map in single and in double precision, even 1e4 from the origin."""
     single = (X + offset).astype(np.float32)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from shadowcheck.laws.building import constructor_parameters, stored_arguments
+from shadowcheck.laws.estimators import constructor_parameters, stored_arguments
 from shadowcheck.laws.recipes import Recipe
 
 
@@ -20,7 +20,7 @@ def reproduction(
     reducer: Any, law: str, options: dict[str, Any], inputs: dict[str, Any], recipe: Recipe | None
 ) -> str:
     """A script that raises an AssertionError for as long as the law fails on these inputs."""
-    imports = {"import numpy as np", f"from shadowcheck.laws import LAWS{', Recipe' if recipe else ''}"}
+    imports = {"from shadowcheck.laws import LAWS" + (", Recipe" if recipe else "")}
     lines = [f"reducer = {_expression(reducer, imports)}"]
     if recipe:
         lines.append(f"inputs = {_expression(recipe, set())}.inputs()")
@@ -34,11 +34,16 @@ def reproduction(
 
 def _expression(value: Any, imports: set[str]) -> str:
     """Source for `value`, adding what it needs to `imports`."""
-    if isinstance(value, np.ndarray | np.generic):
-        return f"np.array({value.tolist()})" if value.ndim else repr(value.item())
+    if isinstance(value, np.generic):
+        return repr(value.item())
+    if isinstance(value, np.ndarray):
+        imports.add("import numpy as np")
+        return f"np.array({value.tolist()})"
     if isinstance(value, list | tuple):
         items = ", ".join(_expression(item, imports) for item in value)
-        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+        if isinstance(value, list):
+            return f"[{items}]"
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if isinstance(value, str | int | float | dict | None):
         return repr(value)
     if isroutine(value) or isinstance(value, type):
@@ -58,8 +63,12 @@ def _arguments(value: Any) -> tuple[list[Any], dict[str, Any]]:
 
 
 def _imported(definition: Any, imports: set[str]) -> str:
-    name, home = definition.__name__.replace("<lambda>", "lambda_"), str(definition.__module__)
-    homes = [module for module in (home.split("._")[0], home) if module != "__main__"]
-    found = [module for module in homes if getattr(sys.modules.get(module), name, None) is definition]
-    imports.add(f"from {found[0]} import {name}" if found else f"# First define {name}.")
+    """The name of a class or function. It is imported from its public module, if that has it."""
+    name = definition.__name__.replace("<lambda>", "lambda_")
+    home = str(definition.__module__)
+    for module in (home.split("._")[0], home):
+        if module != "__main__" and getattr(sys.modules.get(module), name, None) is definition:
+            imports.add(f"from {module} import {name}")
+            return name
+    imports.add(f"# First define {name}.")
     return name

@@ -1,13 +1,16 @@
-"""Laws of the numbers that a fitted model reports about its map, under scikit-learn's names."""
+"""Laws of fitted attributes: the numbers that a model reports about its map, under scikit-learn's names."""
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from shadowcheck.laws import cases
-from shadowcheck.laws.excuses import Excuse
+from shadowcheck.laws import examples, recipes
 from shadowcheck.laws.law import law
-from shadowcheck.laws.outcomes import Violation, require
 from shadowcheck.laws.subject import Fit, Subject
+from shadowcheck.laws.violations import (
+    Unsupported,
+    Violation,
+    require,
+)
 from shadowcheck.validation import Array
 
 VARIANCES = ("explained_variance_", "explained_variance_ratio_", "singular_values_")
@@ -15,16 +18,12 @@ VARIANCES = ("explained_variance_", "explained_variance_ratio_", "singular_value
 DIVERGENCE_ERROR = 0.1
 
 
-def _reports_none_of(*names: str) -> Excuse:
-    def excuse(subject: Subject) -> str | None:
-        try:
-            model = subject.fit(*subject.domain.example()).model
-        except Violation:
-            return None  # the law will meet the same error
-        reported = any(getattr(model, name, None) is not None for name in names)
-        return None if reported else f"The fitted model has no {' or '.join(names)}."
-
-    return excuse
+def _fit_reporting(subject: Subject, X: Array, *names: str) -> Fit:
+    """A fit whose model has at least one of these attributes."""
+    fit = subject.fit(X)
+    if all(getattr(fit.model, name, None) is None for name in names):
+        raise Unsupported(f"The fitted model has no {' or '.join(names)}.")
+    return fit
 
 
 def _require_one_of(fit: Fit, name: str, conventions: list[Array], floor: float = 0) -> None:
@@ -40,16 +39,10 @@ def _require_one_of(fit: Fit, name: str, conventions: list[Array], floor: float 
     require(f"{name} starts {shown} where the map gives {wanted}. Relative error", error, fit.allowance)
 
 
-@law(
-    cases.generic,
-    {"pca", "svd", "mds"},
-    unless=[_reports_none_of(*VARIANCES)],
-    large=cases.every_size,
-    share=2,
-)
+@law(examples.generic, {"pca", "svd", "mds"}, large=recipes.every_size, cost=2)
 def reported_variances_match_the_map(subject: Subject, X: Array) -> None:
     """`explained_variance_`, its ratio and `singular_values_` are those of the map's axes."""
-    fit = subject.fit(X)
+    fit = _fit_reporting(subject, X, *VARIANCES)
     Y, rows = fit.embedding, len(X)
     centred = X - X.mean(axis=0)
     if subject.parameter("whiten"):  # give each axis back the spread that the data has along it
@@ -64,10 +57,10 @@ def reported_variances_match_the_map(subject: Subject, X: Array) -> None:
     _require_one_of(fit, "singular_values_", [np.linalg.norm(Y, axis=0)])
 
 
-@law(cases.generic, {"mds", "smacof"}, unless=[_reports_none_of("stress_")], large=cases.medium, share=2)
+@law(examples.generic, {"mds", "smacof"}, cost=2)
 def reported_stress_matches_the_map(subject: Subject, X: Array) -> None:
     """`stress_` is the map's raw stress, or its normalised stress or Stress-1."""
-    fit = subject.fit(X)
+    fit = _fit_reporting(subject, X, "stress_")
     wanted, actual = pdist(X), pdist(fit.embedding)
     raw = ((wanted - actual) ** 2).sum()
     shares = [raw / (distances**2).sum() for distances in (wanted, actual)]
@@ -75,13 +68,13 @@ def reported_stress_matches_the_map(subject: Subject, X: Array) -> None:
     _require_one_of(fit, "stress_", [raw, *shares, *np.sqrt(shares)], floor=fit.rounding)
 
 
-@law(cases.generic, {"neighbors"}, unless=[_reports_none_of("kl_divergence_")], large=cases.medium)
+@law(examples.generic, {"neighbors"})
 def reported_divergence_is_possible(subject: Subject, X: Array) -> None:
     """`kl_divergence_` is finite, and not below zero by more than an estimate may be.
 
     Its value depends on affinities that the reducer does not show, so only Gibbs' inequality is checked.
     """
-    divergence = np.ravel(getattr(subject.fit(X).model, "kl_divergence_", np.nan))
+    divergence = np.ravel(_fit_reporting(subject, X, "kl_divergence_").model.kl_divergence_)
     if divergence.dtype.kind not in "iuf" or divergence.size != 1 or not np.isfinite(divergence[0]):
         raise Violation(f"kl_divergence_ must be one finite number, but is {divergence}.")
     require("How far kl_divergence_ is below zero", -divergence[0], DIVERGENCE_ERROR)

@@ -1,4 +1,4 @@
-"""Reading an estimator's arguments and tags, and building a fresh, seeded copy of it."""
+"""Reading an estimator's parameters and tags, and cloning it with a seed."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -12,10 +12,7 @@ from typing import Any
 import numpy as np
 
 SEEDS = ("random_state", "seed", "rng")
-
-
-def is_estimator(value: Any) -> bool:
-    return not isclass(value) and (hasattr(value, "fit") or hasattr(value, "fit_transform"))
+TARGETS = ("y", "Y", "labels")
 
 
 def parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
@@ -28,6 +25,12 @@ def parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
 
 
 constructor_parameters: Callable[[Any], dict[str, Parameter]] = cache(parameters)
+
+
+def requires_y(function: Callable[..., Any]) -> bool:
+    """Whether the second parameter is a y that has no default."""
+    second = list(parameters(function).values())[1:2]
+    return any(found.name in TARGETS and found.default is Parameter.empty for found in second)
 
 
 def stored_arguments(instance: Any) -> dict[str, Any]:
@@ -44,7 +47,7 @@ def estimators_in(value: Any) -> list[Any]:
     """An estimator and all those nested in its arguments, as in a Pipeline or a FeatureUnion."""
     if isinstance(value, list | tuple):
         return [estimator for item in value for estimator in estimators_in(item)]
-    if not is_estimator(value):
+    if isclass(value) or not (hasattr(value, "fit") or hasattr(value, "fit_transform")):
         return []
     return [value, *estimators_in(list(stored_arguments(value).values()))]
 
@@ -56,8 +59,10 @@ def tag(estimator: Any, path: str) -> Any:
     return None
 
 
-def first_seed(name: str) -> Any:
-    return np.random.default_rng(0) if name == "rng" else 0
+def missing_seeds(estimator: Any) -> dict[str, Any]:
+    """A value for each seed that is None."""
+    unset = [name for name in SEEDS if getattr(estimator, name, 0) is None]
+    return {name: np.random.default_rng(0) if name == "rng" else 0 for name in unset}
 
 
 def seed_global_generators() -> None:
@@ -78,12 +83,13 @@ def restoring_global_generators() -> Iterator[None]:
         np.random.set_state(state)  # noqa: NPY002
 
 
-def fresh_copy(estimator: Any, changes: Mapping[str, Any]) -> Any:
+def seeded_clone(estimator: Any, changes: Mapping[str, Any]) -> Any:
     """An unfitted copy, in which every nested estimator has a seed and takes the `changes` that it knows."""
     copy = _clone(estimator)
     for part in estimators_in(copy):
-        updates = {name: first_seed(name) for name in SEEDS if getattr(part, name, 0) is None}
-        updates |= {name: value for name, value in changes.items() if hasattr(part, name)}
+        updates = missing_seeds(part) | {
+            name: value for name, value in changes.items() if hasattr(part, name)
+        }
         for name, value in updates.items():
             setattr(part, name, value)
         # Some reducers read their seed only in the constructor, so that runs again.
