@@ -112,7 +112,7 @@ def test_a_failure_names_the_file_table_and_cell_with_both_values():
     assert not table
     assert repr(table).splitlines() == [
         "Scores: 1 of 5 claims failed",
-        "failed (tables/body.tex:1, table 1): Scores, row PCA, column Gain: printed -0.25^*, computed "
+        "failed (tables/body.tex:7, table 1): Scores, row PCA, column Gain: printed -0.25^*, computed "
         "-0.200, required ±0.005.",
     ]
 
@@ -143,7 +143,7 @@ def test_header_rows_are_joined_and_row_names_carry_down(tmp_path):
         ("absent.md", None, None, "Cannot read .*absent.md"),
         ("paper.docx", None, None, r"paper.docx.*\.md, "),
         ("t.md", b"No table.", None, "t.md has no table"),
-        ("t.csv", b"a,b\n", None, "t.csv:1, table 1 has no values"),
+        ("t.csv", b"a,b\n", None, "t.csv:1 has no values"),
         ("t.csv", b"a,b\nx,1\nw,2\ny,1,234\n", None, "t.csv:4 has 3 cells"),
         ("t.csv", b"a,b\n\xe9,1\n", None, "not UTF-8"),
         ("t.tex", rb"\input{t}", None, "includes itself"),
@@ -177,8 +177,12 @@ def test_a_dataframe_is_matched_by_name_and_an_array_by_position():
             np.ones((2, 3)),
             "2 row(s) and 2 column(s), but computed has shape (2, 3)",
         ),
-        ([["1", "2"], ["3", "4"]], {"x": [1, 3]}, "row 'a', column 'y' prints 2, but has no computed value"),
-        ([["1", r"\best"], ["3", "-"]], {"x": [1, 3]}, r"prints \best, but has no computed value"),
+        (
+            [["1", "2"], ["3", "4"]],
+            {"x": [1, 3]},
+            "row 'a', column 'y': It prints 2, but has no computed value",
+        ),
+        ([["1", r"\best"], ["3", "-"]], {"x": [1, 3]}, r"Cannot read '\\best'"),
         (
             [["1", "2"], ["3", "4"]],
             {"x": [1, 3], "yy": [2, 4]},
@@ -196,7 +200,7 @@ def test_no_printed_figure_goes_unchecked_in_silence(printed, computed, message)
 def test_repeated_row_names_get_their_own_ids_and_are_never_matched_by_guess():
     printed = text_table([["1"], ["2"], ["3"]], "aab", "x")
     assert len({claim.id for claim in compared("t", "", printed, [1, 2, 3]).claims}) == 3
-    with pytest.raises(InputError, match="name repeats"):
+    with pytest.raises(InputError, match="the row 'a' repeats"):
         compared("t", "", printed, pd.Series([3, 1], ["b", "a"]))
 
 

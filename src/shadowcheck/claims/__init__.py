@@ -1,9 +1,8 @@
 """Turn an article's tables and statements into claims that can fail. docs/tables.md is the guide."""
 
-from shadowcheck.claims.bounds import above, at_least, at_most, below
 from shadowcheck.claims.claim import EXACT, VERDICTS, Claim
 from shadowcheck.claims.comparing import compared
-from shadowcheck.claims.judging import corrects, equals, holds, matches
+from shadowcheck.claims.judging import above, at_least, at_most, below, corrects, equals, holds, matches
 from shadowcheck.claims.manuscripts import read_table
 from shadowcheck.claims.parts import Article, Figure, Film, Item, Options, Section, Study, Table
 from shadowcheck.claims.printed import read_figure

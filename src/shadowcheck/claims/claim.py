@@ -1,7 +1,7 @@
 """A statement, the evidence on it, and a verdict."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from math import floor, isfinite, log10
+from math import isfinite
 from typing import Literal
 
 from shadowcheck.claims.printed import PrintedFigure
@@ -25,10 +25,29 @@ EXACT = 1e-9
 class Claim:
     """A statement with its printed figure, the computed value and a verdict. It is false if it has failed.
 
-    `figure` is the `printed` text read as a number. `tolerance` says in words what was required, and
-    `band` is the range that this leaves the computed value. `note` gives further evidence, and `where` the
-    file and table of a cell. A claim with `may_be` can move between machines: a snapshot holds it to those
-    verdicts and its band, not to its digits.
+    `matches`, `at_most`, `holds` and their kin make one.
+
+    Parameters
+    ----------
+    id, statement
+        A name that is unique in the study, and what is claimed.
+    verdict, computed
+        One of `VERDICTS`, and the number or text that it rests on.
+    printed, figure
+        The article's text, and that text read as a number.
+    unit
+        That of the computed value. With "%", a fraction is shown as a percentage.
+    tolerance, band
+        What was required in words, and the range that this leaves the computed value.
+    note, correction, where
+        Further evidence, the right statement if this one is wrong, and the file and line of a cell.
+    may_be
+        The verdicts of a claim that moves between machines; see `varying`.
+
+    Examples
+    --------
+    >>> Claim("rows", "There are 150 rows.", "failed", 149, tolerance="150")
+    failed: There are 150 rows: computed 149, required 150.
     """
 
     id: str
@@ -53,23 +72,20 @@ class Claim:
     @property
     def published(self) -> Value | None:
         """The printed figure, as a number where it is one."""
-        if self.figure and not self.figure.sign_unclear:
-            return self.figure.value
-        return self.printed or None
+        return self.figure.value if self.figure else self.printed or None
 
     @property
     def shown(self) -> str:
         """The computed value as text, with one digit more than was printed."""
         if isinstance(self.computed, str):
             return self.computed
-        if self.figure and self.figure.relation:
-            return f"{self.computed:.4g}"
         return self.figure.alike(self.computed) if self.figure else value_text(self.computed, self.unit)
 
     def varying(self, *verdicts: ClaimVerdict) -> "Claim":
         """Mark the value as one that moves between machines, and name the verdicts that it may take.
 
-        Where only `consistent` is named, digits that happen to agree count as that.
+        A snapshot then holds it to those verdicts and its band, not to its digits. Where only `consistent`
+        is named, digits that happen to agree count as that.
 
         Parameters
         ----------
@@ -108,8 +124,7 @@ def value_text(value: Value, unit: str = "") -> str:
     number = float(value) if abs(value) > 1e-12 else 0.0
     if unit == "%":
         number *= 100
-    whole_digits = floor(log10(abs(number) or 1)) + 1
-    text = f"{number:.{min(max(4, whole_digits), 15)}g}"
+    text = f"{number:.0f}" if 1e3 < abs(number) < 1e15 else f"{number:.4g}"
     return text + unit if unit in ("", "%", "°") else f"{text} {unit}"
 
 

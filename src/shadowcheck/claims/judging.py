@@ -1,5 +1,6 @@
-"""Claims about one printed figure, an identity or a condition. Each of them can give `failed`."""
+"""Claims about one printed figure, a bound, an identity or a condition. Each of them can give `failed`."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
@@ -8,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shadowcheck.claims.bounds import bounded
 from shadowcheck.claims.claim import EXACT, Claim, Value, value_text, verdict_if
 from shadowcheck.claims.printed import PrintedFigure, find_figure, read_figure
 from shadowcheck.errors import InputError
+
+RELATIONS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
 
 
 def matches(
@@ -43,9 +45,9 @@ def matches(
     >>> [matches("pi", "Pi", printed, np.pi).verdict for printed in ("3.14", "3.15", "<4")]
     ['reproduced', 'failed', 'reproduced']
     """
-    figure, value = read_figure(printed), as_number(computed, id)
+    figure, value = read_figure(printed), _as_number(computed, id)
     if figure.relation:
-        claim = bounded(id, statement, value, figure.relation, figure.value, note=note)
+        claim = _bounded(id, statement, value, figure.relation, figure.value, note=note)
         return replace(claim, printed=figure.text, figure=figure, tolerance=figure.text)
     allowed = figure.half_unit if tolerance is None else _checked(tolerance, id)
     close = abs(value - figure.value) <= allowed * (1 + EXACT)
@@ -69,6 +71,142 @@ def _scale_hint(figure: PrintedFigure, value: float) -> str:
         if figure.value and abs(value * factor - figure.value) <= figure.half_unit:
             return f"It would match if multiplied by {factor}: check the unit and sign."
     return ""
+
+
+def at_most(
+    id: str,
+    statement: str,
+    computed: ArrayLike,
+    bound: float,
+    *,
+    reason: str = "",
+    unit: str = "",
+    note: str = "",
+) -> Claim:
+    """`reproduced` if no computed value is over the bound. The one nearest to failing is shown.
+
+    Parameters
+    ----------
+    id, statement
+        A name that is unique in the study, and what is claimed.
+    computed
+        One number or many. None at all, or NaN, fails.
+    bound
+        The limit, which must be finite.
+    reason
+        Why the limit is there and not elsewhere. The report shows it beside the limit.
+    unit
+        Shown after the value and the limit. With "%", fractions are shown as percentages.
+    note
+        Further evidence for the report.
+
+    Examples
+    --------
+    >>> at_most("alarms", "False alarms are rare.", [0.02, 0.07], 0.05, reason="the stated rate", unit="%")
+    failed: False alarms are rare: computed 7%, required ≤ 5% (the stated rate).
+    """
+    return _bounded(id, statement, computed, "≤", bound, reason, unit, note)
+
+
+def at_least(
+    id: str,
+    statement: str,
+    computed: ArrayLike,
+    bound: float,
+    *,
+    reason: str = "",
+    unit: str = "",
+    note: str = "",
+) -> Claim:
+    """`reproduced` if no computed value is under the bound.
+
+    Parameters
+    ----------
+    id, statement, computed, bound, reason, unit, note
+        As in `at_most`.
+
+    Examples
+    --------
+    >>> at_least("recall", "Recall", 0.9, 0.9).verdict
+    'reproduced'
+    """
+    return _bounded(id, statement, computed, "≥", bound, reason, unit, note)
+
+
+def below(
+    id: str,
+    statement: str,
+    computed: ArrayLike,
+    bound: float,
+    *,
+    reason: str = "",
+    unit: str = "",
+    note: str = "",
+) -> Claim:
+    """`reproduced` if every computed value is under the bound.
+
+    Parameters
+    ----------
+    id, statement, computed, bound, reason, unit, note
+        As in `at_most`.
+
+    Examples
+    --------
+    >>> below("falls", "Each step falls.", np.diff([3, 2, 2]), 0).verdict
+    'failed'
+    """
+    return _bounded(id, statement, computed, "<", bound, reason, unit, note)
+
+
+def above(
+    id: str,
+    statement: str,
+    computed: ArrayLike,
+    bound: float,
+    *,
+    reason: str = "",
+    unit: str = "",
+    note: str = "",
+) -> Claim:
+    """`reproduced` if every computed value is over the bound.
+
+    Parameters
+    ----------
+    id, statement, computed, bound, reason, unit, note
+        As in `at_most`.
+
+    Examples
+    --------
+    >>> above("rises", "Each step rises.", np.diff([1, 2, 4]), 0).verdict
+    'reproduced'
+    """
+    return _bounded(id, statement, computed, ">", bound, reason, unit, note)
+
+
+def _bounded(
+    id: str,
+    statement: str,
+    computed: ArrayLike,
+    relation: str,
+    bound: float,
+    reason: str = "",
+    unit: str = "",
+    note: str = "",
+) -> Claim:
+    values = np.asarray(computed, dtype=float)
+    upper = relation in ("<", "≤")
+    nearest_to_failing = np.max if upper else np.min
+    worst = float(nearest_to_failing(values)) if values.size else np.nan
+    return Claim(
+        id,
+        statement,
+        verdict_if(np.isfinite(bound) and RELATIONS[relation](worst, bound)),
+        worst,
+        unit=unit,
+        tolerance=f"{relation} {value_text(bound, unit)}" + (reason and f" ({reason})"),
+        band=(-inf, float(bound)) if upper else (float(bound), inf),
+        note=note,
+    )
 
 
 def equals(
@@ -116,9 +254,8 @@ def equals(
     if ours.size == 1:
         band = theirs.item() - tolerance, theirs.item() + tolerance
         return Claim(id, statement, verdict, ours.item(), unit=unit, tolerance=required, band=band, note=note)
-    evidence = (
-        f"all {ours.size:,} equal" if gap <= min(tolerance, EXACT) else f"off by {value_text(gap, unit)}"
-    )
+    are_equal = gap <= min(tolerance, EXACT)
+    evidence = f"all {ours.size:,} equal" if are_equal else f"off by {value_text(gap, unit)}"
     return Claim(id, statement, verdict, evidence, tolerance=required, note=note)
 
 
@@ -154,7 +291,7 @@ def holds(
     """
     parts: Sequence[Any] = condition if isinstance(condition, list | tuple) else [condition]
     rules = [f"{part.statement} {part.tolerance}" for part in parts if isinstance(part, Claim)]
-    value = computed if isinstance(computed, str) else as_number(computed, id)
+    value = computed if isinstance(computed, str) else _as_number(computed, id)
     has_evidence = len(parts) > 0 and (isinstance(value, str) or not np.isnan(value))
     required = "; ".join(filter(None, [rule, *rules]))
     return Claim(
@@ -207,7 +344,7 @@ def is_true(condition: Any) -> bool:
     return entries.size > 0 and bool(np.all(np.abs(entries) > 0))
 
 
-def as_number(computed: Any, id: str) -> float:
+def _as_number(computed: Any, id: str) -> float:
     try:
         return np.asarray(computed, dtype=float).item()
     except (TypeError, ValueError):

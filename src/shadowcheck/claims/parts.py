@@ -22,6 +22,10 @@ class Options:
         Whether to run many seeds instead of a few.
     faces
         A folder of pictures for the linear-reduction study, with one subfolder a person.
+
+    Examples
+    --------
+    >>> seeds = range(100 if Options().thorough else 5)
     """
 
     thorough: bool = False
@@ -89,12 +93,22 @@ class Table:
         ----------
         *claims
             Each must have the id of one of the table's own.
+
+        Examples
+        --------
+        >>> from shadowcheck.claims import matches
+        >>> table = Table("Roots", ["Root"], [[matches("two", "Root of 2", "1.42", 2**0.5)]])
+        >>> table.revised(matches("two", "Root of 2", "1.42", 2**0.5, tolerance=0.01))
+        Roots: 0 of 1 claims failed
         """
         by_id = {claim.id: claim for claim in claims}
         if unknown := by_id.keys() - {claim.id for claim in self.claims}:
             raise InputError(f"The table {self.caption!r} has no claim {min(unknown)!r}.")
-        rows = [[by_id.get(c.id, c) if isinstance(c, Claim) else c for c in row] for row in self.rows]
-        return replace(self, rows=rows)
+
+        def newest(cell: Claim | Value) -> Claim | Value:
+            return by_id.get(cell.id, cell) if isinstance(cell, Claim) else cell
+
+        return replace(self, rows=[list(map(newest, row)) for row in self.rows])
 
     def __bool__(self) -> bool:
         for claim in self.claims:
@@ -209,7 +223,20 @@ class Section:
 
 @dataclass(frozen=True)
 class Study:
-    """The outcome of checking one article. `file` is that of an author's own study."""
+    """The outcome of checking one article.
+
+    Parameters
+    ----------
+    name, article, sections
+        The study's name, its `ARTICLE`, and what its `sections` gave.
+    file
+        That of an author's own study.
+
+    Examples
+    --------
+    >>> Study("paper", Article(title="My paper"), [Section("Nothing yet", "", [])]).claims
+    []
+    """
 
     name: str
     article: Article

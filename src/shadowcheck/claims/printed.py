@@ -14,15 +14,14 @@ Brackets = Literal["negative", "positive"]
 
 LONGEST_FIGURE = 200
 NO_VALUE = re.compile(r"[-–—―−/.×✗]*|n/?a|n\.a\.|nan|none|null|oom", re.IGNORECASE)  # noqa: RUF001
-RELATIONS = {"<=": "≤", ">=": "≥", "⩽": "≤", "⩾": "≥"}
-SPELLINGS = RELATIONS | {"−": "-", "–": "-", "+/-": "±", "+-": "±", "×": "x", "·": "x", "⋅": "x"}  # noqa: RUF001
+SPELLINGS = {"≤": "<=|⩽", "≥": ">=|⩾", "-": "[−–]", "±": r"\+/?-", "x": "[×·⋅]"}  # noqa: RUF001
 
 _POWER = r"\ ?[x*]\ ?10\^[-+]?\d{1,3}"
 _NUMBER = rf"[-+]?\ ?(?:10\^[-+]?\d{{1,3}}|[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d{{1,3}}|{_POWER})?)"
 _MARKS = r"(?:\ ?(?:[*∗†‡§↑↓]|\^[a-z*∗†‡§]|\^\(\w{1,3}\)))*"  # noqa: RUF001
 _FIGURE = re.compile(
     rf"""(?: (?P<relation>[<>≤≥]) | [~∼≈] )? \ ? [€£]? (?P<opening>\()? [€£]?
-    (?P<number>{_NUMBER}) \ ? (?P<percent>%)? {_MARKS} \ ?
+    (?P<number>{_NUMBER}) \ ? (?P<number_percent>%)? {_MARKS} \ ?
     (?: [_^]? (?P<joint>±|\(±?|_) \ ? (?P<error>{_NUMBER}) \ ? (?P<error_percent>%)? )?
     \)? (?P<power>{_POWER})? \ ? (?P<unit>%|°?[^\W\d_]{{1,8}}(?:/[^\W\d_]+)?|°)? {_MARKS}
     \ ? (?P<aside>\([^()]*\)|\[[^][]*\])?""",  # noqa: RUF001
@@ -30,6 +29,8 @@ _FIGURE = re.compile(
 )
 _COMMA_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _POINT_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d*)?")
+# A comma or point that cannot group thousands.
+_DECIMAL_MARK = re.compile(r"(?:(?<!\d)0|\d(?![.,]\d{3}(?!\d)))([.,])(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,6 @@ class PrintedFigure:
 
     `relation` is the < of "<0.001", and `error` the 0.02 of "0.91 ± 0.02" or "0.91 (0.02)".
     `aside` is whatever else follows in brackets, such as a confidence interval.
-    `sign_unclear` marks one such as (0.25), until `read_figure` is told what its brackets mean.
     """
 
     text: str
@@ -49,12 +49,13 @@ class PrintedFigure:
     relation: str = ""
     error: "PrintedFigure | None" = None
     aside: str = ""
-    sign_unclear: bool = False
 
     def alike(self, value: float) -> str:
         """Another value in this notation, with one digit more."""
         if not isfinite(value):
             return str(value)
+        if self.relation:  # a bound's digits say nothing of the value's size
+            return f"{value:.4g}"
         magnitude = floor(log10(abs(value))) if value else 0
         decimals = min(-floor(log10(self.half_unit)), 9 - magnitude)
         if self.scientific:
@@ -95,61 +96,35 @@ def read_figure(
         raise InputError(
             f"A printed figure must be text, which keeps its precision, but is {printed!r}. Put it in quotes."
         )
-    figure = find_figure(printed, decimal_comma=decimal_comma)
-    if figure is None:
+    try:
+        parts = _parts(printed)
+        figure = _number(parts, "number", decimal_comma)
+        error = _number(parts, "error", decimal_comma) if parts["error"] else None
+    except (ArithmeticError, ValueError):
         raise InputError(
             f"Cannot read {printed[:LONGEST_FIGURE]!r} as one number, such as 0.91, 91%, 9.1e-3, <0.001 or "
             "0.91 ± 0.02."
-        )
-    if not figure.sign_unclear:
+        ) from None
+    figure = replace(
+        figure, text=parts["text"], relation=parts["relation"], error=error, aside=parts["aside"]
+    )
+    unsigned = figure.value > 0 and not parts["number"].startswith("+")
+    if not (parts["opening"] and unsigned) or error:  # brackets round a figure and its error only group them
         return figure
     if brackets is None:
         raise InputError(
             f"{figure.text} could be negative, as in accounts, or positive, as a standard error is. "
             'Pass brackets="negative" or brackets="positive" to compared or read_figure.'
         )
-    value = -figure.value if brackets == "negative" else figure.value
-    return replace(figure, value=value, sign_unclear=False)
+    return replace(figure, value=-figure.value) if brackets == "negative" else figure
 
 
-def find_figure(printed: str, *, decimal_comma: bool = False) -> PrintedFigure | None:
-    """As `read_figure`, but None for text that is no figure."""
-    if len(printed) > LONGEST_FIGURE:
-        return None
-    text = spelt = _without_markup(printed)
-    for spelling, usual in SPELLINGS.items():
-        spelt = spelt.replace(spelling, usual)
-    if not (parts := _FIGURE.fullmatch(spelt)):
-        return None
-    # In 91.2 ± 0.3% one sign serves both figures. In 12 (34%) it does not.
-    either_percent = bool(parts["percent"] or parts["error_percent"])
-    both_percent = parts["unit"] == "%" or (parts["joint"] == "±" and either_percent)
-
-    def read(number: str, percent: str | None) -> PrintedFigure:
-        digits, exponent = _digits_and_exponent(number + (parts["power"] or ""), decimal_comma)
-        is_percent = both_percent or bool(percent)
-        value = Decimal(digits).scaleb(exponent - 2 if is_percent else exponent)
-        half_unit = float(Decimal(5).scaleb(int(value.as_tuple().exponent) - 1))
-        if not (half_unit > 0 and isfinite(half_unit + float(value))):
-            raise OverflowError
-        written = number.strip() + (percent or "")
-        return PrintedFigure(written, float(value), half_unit, is_percent, scientific=exponent != 0)
-
+def find_figure(printed: str, brackets: Brackets | None = None) -> PrintedFigure | None:
+    """As `read_figure`, but None for text that it refuses."""
     try:
-        figure = read(parts["number"], parts["percent"])
-        error = read(parts["error"], parts["error_percent"]) if parts["error"] else None
-    except (ArithmeticError, ValueError):
+        return read_figure(printed, brackets=brackets)
+    except InputError:
         return None
-    # Brackets round a figure and its error only group them.
-    unsigned = figure.value > 0 and not parts["number"].startswith("+")
-    return replace(
-        figure,
-        text=text,
-        relation=parts["relation"] or "",
-        error=error,
-        aside=parts["aside"] or "",
-        sign_unclear=bool(parts["opening"]) and unsigned and error is None,
-    )
 
 
 def has_no_value(printed: str) -> bool:
@@ -157,13 +132,41 @@ def has_no_value(printed: str) -> bool:
     return bool(NO_VALUE.fullmatch(_without_markup(printed)))
 
 
+def is_words(printed: str) -> bool:
+    """Not so a cell that starts like a number and cannot be read, or a macro that may print one."""
+    return not find_figure(printed) and not re.match(r"\W*\d|\\", printed)
+
+
 def uses_decimal_commas(cells: Iterable[str]) -> bool:
     """Whether some figure has a comma that must be decimal, and none has such a point."""
-    figures = " ".join(cell for cell in cells if find_figure(cell))
-    comma, point = (
-        re.search(rf"(?<!\d)0{mark}\d|\d{mark}(\d{{1,2}}|\d{{4,}})(?!\d)", figures) for mark in (",", r"\.")
-    )
-    return bool(comma and not point)
+    figures = " ".join(cell for cell in cells if find_figure(cell, "positive"))
+    return set(_DECIMAL_MARK.findall(figures)) == {","}
+
+
+def _parts(printed: str) -> dict[str, str]:
+    """The `text` without markup, and each group of `_FIGURE`."""
+    if len(printed) > LONGEST_FIGURE:
+        raise ValueError
+    text = spelt = _without_markup(printed)
+    for usual, others in SPELLINGS.items():
+        spelt = re.sub(others, usual, spelt)
+    if not (match := _FIGURE.fullmatch(spelt)):
+        raise ValueError
+    return match.groupdict("") | {"text": text}
+
+
+def _number(parts: dict[str, str], name: str, decimal_comma: bool) -> PrintedFigure:
+    """The "number" or the "error" of a figure."""
+    written = parts[name].strip() + parts[f"{name}_percent"]
+    # In 91.2 ± 0.3% one sign serves both figures. In 12 (34%) it does not.
+    shared = parts["number_percent"] + parts["error_percent"] if parts["joint"] == "±" else ""
+    percent = "%" in written + shared + parts["unit"]
+    digits, exponent = _digits_and_exponent(parts[name] + parts["power"], decimal_comma)
+    value = Decimal(digits).scaleb(exponent - 2 if percent else exponent)
+    half_unit = float(Decimal(5).scaleb(int(value.as_tuple().exponent) - 1))
+    if not (half_unit > 0 and isfinite(max(half_unit, abs(float(value))))):
+        raise OverflowError
+    return PrintedFigure(written, float(value), half_unit, percent, scientific=exponent != 0)
 
 
 def _without_markup(printed: str) -> str:

@@ -50,6 +50,10 @@ def within(
     limits
         The least and greatest value that the quantity can have, such as (-1, 1) for a correlation.
 
+    References
+    ----------
+    Hahn and Meeker (1991), Statistical Intervals, Wiley.
+
     Examples
     --------
     >>> draws = [0.48, 0.49, 0.50, 0.51, 0.52]
@@ -59,8 +63,8 @@ def within(
     figure = read_figure(printed)
     claim = matches(id, statement, figure, computed, note=note)
     if figure.relation:
-        return claim.varying("reproduced")
-    value, sample = float(claim.computed), np.ravel(np.asarray(draws, dtype=float))
+        return claim.varying()
+    value, sample = float(claim.computed), np.asarray(draws, dtype=float)
     if sample.size < FEWEST_DRAWS:
         raise InputError(f"{id!r} needs at least {FEWEST_DRAWS} draws, but has {sample.size}. Add seeds.")
     low, high = np.clip(_interval(sample, LEVEL), *limits)
@@ -95,7 +99,8 @@ def _interval(sample: Array, level: float) -> Array:
     tails = np.array([1 - level, 1 + level]) / 2
     if sample.size >= MANY_DRAWS:
         return np.quantile(sample, tails, method="weibull")  # the ranks that cover a further draw
-    return sample.mean() + stdtrit(sample.size - 1, tails) * sample.std(ddof=1) * sqrt(1 + 1 / sample.size)
+    deviation = sample.std(ddof=1) * sqrt(1 + 1 / sample.size)
+    return sample.mean() + stdtrit(sample.size - 1, tails) * deviation
 
 
 def across_seeds(

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from itertools import zip_longest
 from math import inf, isclose, isfinite
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -33,33 +34,30 @@ def snapshot_of(study: Study, source: str | None) -> Record:
 def read_snapshot(path: Path) -> Record | None:
     """The record in a file, or None if the file is something else."""
     try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-        if FORMAT not in text:
-            return None
-        stored = json.loads(text)
-        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-            return None
-        if stored["version"] > VERSION:
-            raise InputError(f"{path} is a snapshot of version {stored['version']}. Upgrade shadowcheck.")
-        _check_keys(stored)
+        content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except InputError:
-        raise
+    try:
+        stored = json.loads(content) if FORMAT.encode() in content else None
+        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+            return None
+        if stored["version"] <= VERSION:
+            _check_keys(stored)
+            return stored
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(
             f"The snapshot {path} is damaged ({error!r}). Restore it, or delete it and update the snapshots."
         ) from None
-    return stored
+    raise InputError(f"{path} is a snapshot of version {stored['version']}. Upgrade shadowcheck.")
 
 
 def _check_keys(stored: Record) -> None:
-    needs = [(stored, {"study", "source"})]
-    needs += [(entry, {"printed", "computed", "verdict", "tolerance"}) for entry in stored["claims"].values()]
-    needs += [(entry, {"columns", "rows", "varying"}) for entry in stored["tables"].values()]
-    for entry, keys in needs:
-        if missing := keys - entry.keys():
-            raise KeyError(min(missing))
+    """Raise KeyError for one that a comparison will need."""
+    itemgetter("study", "source")(stored)
+    for entry in stored["claims"].values():
+        itemgetter("printed", "computed", "verdict", "tolerance")(entry)
+    for entry in stored["tables"].values():
+        itemgetter("columns", "rows", "varying")(entry)
 
 
 def differences(stored: Record, current: Record) -> dict[tuple[str, str], str]:
@@ -78,14 +76,13 @@ def differences(stored: Record, current: Record) -> dict[tuple[str, str], str]:
 
 def updated(stored: Record, current: Record) -> Record:
     """The current record, with the stored entries that still hold, so that a diff shows only real changes."""
-    changed = differences(stored, current)
-    return current | {
-        kind: {
-            name: entry if (kind, name) in changed else stored[kind][name]
-            for name, entry in current[kind].items()
-        }
-        for kind in ("claims", "tables")
-    }
+    record = current | {kind: current[kind] | stored[kind] for kind in ("claims", "tables")}
+    for kind, name in differences(stored, current):
+        if name in current[kind]:
+            record[kind][name] = current[kind][name]
+        else:
+            del record[kind][name]
+    return record
 
 
 def plain(value: Value) -> Value:
@@ -132,7 +129,7 @@ def _claim_changes(old: Record, new: Record) -> list[str]:
     was, value = old["computed"], new["computed"]
     if not old.get("may_be"):
         # Rounding leaves a residue where zero is meant, but a printed figure may really be that small.
-        residue = 0.0 if old["printed"] and _is_small_figure(old["printed"]) else EXACT
+        residue = 0.0 if _is_small_figure(old["printed"]) else EXACT
         if not _same(was, value, residue):
             changes.append(_change("computed", was, value))
     elif band := old.get("band"):

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shadowcheck.claims.manuscripts.found import FoundTable
+from shadowcheck.claims.manuscripts.found import FoundTable, cell_at
 from shadowcheck.claims.printed import uses_decimal_commas
 from shadowcheck.errors import InputError, check_name
 
@@ -43,25 +44,28 @@ def read_table(path: str | PathLike[str], which: str | int | None = None) -> "Da
     >>> read_table(paper, "scores").loc["PCA", "Recall"]
     '0.90'
     """
-    import pandas as pd
-
     file = Path(path)
     check_name(f"kind of manuscript ({file})", file.suffix.lower(), READERS)
     reader = import_module(f"{__name__}.{READERS[file.suffix.lower()]}")
-    table = _chosen(reader.find_tables(file), which, file)
-    width = max(map(len, [table.header, *table.rows]))
-    header, *rows = (row + [""] * (width - len(row)) for row in [table.header, *table.rows])
-    used = [j for j in range(width) if any(row[j] for row in [header, *rows])]
-    header, *rows = ([row[j] for j in used] for row in [header, *rows])
-    names: list[str] = []
-    for row in rows:
-        names.append(row[0] or (names[-1] if names else ""))
-    kept = [i for i, row in enumerate(rows) if any(row[1:])]
-    if not kept:
+    return _as_frame(_chosen(reader.find_tables(file), which, file))
+
+
+def _as_frame(table: FoundTable) -> "DataFrame":
+    import pandas as pd
+
+    number = table.number and f", table {table.number}"
+    rows = [[cell_at(cell, cell.where + number) for cell in row] for row in table.rows]
+    columns = [column for column in zip_longest(table.header, *rows, fillvalue="") if any(column)]
+    if not any(cell for column in columns[1:] for cell in column[1:]):
         raise InputError(f"The table at {table.where} has no values: it needs a header, and rows under it.")
-    index = pd.Index([names[i] for i in kept], name=header[0] or None)
-    frame = pd.DataFrame([rows[i][1:] for i in kept], index, header[1:], dtype=object)
-    frame.attrs = {"where": table.where, "decimal_comma": uses_decimal_commas(frame.to_numpy().ravel())}
+    (corner, *header), *body = zip(*columns, strict=True)
+    names = [str(row[0]) for row in body]
+    for i in range(1, len(names)):
+        names[i] = names[i] or names[i - 1]
+    index = pd.Index(names, name=corner or None)
+    frame = pd.DataFrame([row[1:] for row in body], index, header, dtype=object)
+    frame = frame.loc[[any(row[1:]) for row in body]]
+    frame.attrs = {"where": table.where + number, "decimal_comma": uses_decimal_commas(frame.to_numpy().flat)}
     return frame
 
 
@@ -83,13 +87,9 @@ def _matching(tables: Sequence[FoundTable], which: str) -> list[FoundTable]:
     number = re.fullmatch(r"(?:table )?([a-z]?\d[\d.]*[a-z]?)", which.strip().casefold())
     if labelled := [table for table in tables if which in table.labels]:
         return labelled
-    if number:
-        # 2 finds the parts 2a and 2b, so that the message can offer them.
-        return [
-            table
-            for table in tables
-            if re.fullmatch(f"{re.escape(number[1])}[a-z]?", table.number.casefold())
-        ]
+    if number:  # 2 finds the parts 2a and 2b, so that the message can offer them
+        parts = re.compile(f"{re.escape(number[1])}[a-z]?")
+        return [table for table in tables if parts.fullmatch(table.number.casefold())]
     ways = (
         lambda table: words == _words(table.caption),
         lambda table: words in _words(table.caption),
@@ -108,4 +108,4 @@ def _words(text: str) -> str:
 
 def _described(table: FoundTable) -> str:
     title = table.caption or table.context or ", ".join(table.header)
-    return " ".join(filter(None, [table.number, *table.labels, repr(title[:60]), f"(line {table.line})"]))
+    return " ".join(filter(None, [table.number, *table.labels, repr(title[:60]), f"({table.where})"]))

@@ -1,4 +1,4 @@
-"""A table as a reader of one format finds it."""
+"""A table as the reader of one format finds it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,22 +8,29 @@ from shadowcheck.errors import InputError
 MAX_BYTES = 5_000_000
 
 
+class Cell(str):
+    """Text that knows its file and line, however its table is later cut, turned or indexed."""
+
+    where: str
+
+
 @dataclass(frozen=True)
 class FoundTable:
-    """Plain text of the `header` and `rows`. `context` is the heading and words that lead up to it."""
+    """`where` is its file and first line, and `context` the heading and words that lead up to it."""
 
-    file: Path
-    line: int
+    where: str
     header: list[str]
-    rows: list[list[str]]
+    rows: list[list[Cell]]
     number: str = ""
     caption: str = ""
     labels: tuple[str, ...] = ()
     context: str = ""
 
-    @property
-    def where(self) -> str:
-        return f"{self.file}:{self.line}" + (self.number and f", table {self.number}")
+
+def cell_at(text: str, where: str) -> Cell:
+    cell = Cell(text)
+    cell.where = where
+    return cell
 
 
 def manuscript_text(path: Path) -> str:

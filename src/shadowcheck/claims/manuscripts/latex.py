@@ -1,13 +1,15 @@
 """The tabulars of a LaTeX file and of those that it inputs."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import accumulate, zip_longest
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from shadowcheck.claims.manuscripts.found import FoundTable, manuscript_text
+from shadowcheck.claims.manuscripts.found import Cell, FoundTable, cell_at, manuscript_text
 from shadowcheck.claims.manuscripts.latex_text import TABULARS, Typesetter
 from shadowcheck.errors import InputError
 
@@ -20,55 +22,75 @@ INPUT = re.compile(r"\\(?:input|include|subfile)\s*\{([^}]+)\}")
 COMMENT = re.compile(r"(\\.)|%.*")
 UNPRINTED = re.compile(
     r"\\iffalse\b.*?\\fi\b|\\begin\{(comment|verbatim|lstlisting)\}.*?\\end\{\1\}"
-    r"|(?<=\\cmidrule)\s*\([^)]*\)|[<>]\{\$\}",  # and two spellings that pylatexenc cannot parse
+    r"|(?<=\\cmidrule)\s*\([^)]*\)|[<>]\{\$\}"  # and three spellings that pylatexenc cannot parse
+    r"|\\[hv]rule(\s*(width|height|depth)\s*[-\d.]+\w\w)*",
     re.DOTALL,
 )
+ROW_ENDS = ("\\", "tabularnewline")
 RULES = ("hline", "midrule", "Xhline", "specialrule")
 
 
 @dataclass
 class _Row:
-    """The nodes of each cell, and whether a full rule lies above it."""
+    """Its cells, how many columns each spans, and whether a full rule lies above it."""
 
-    cells: list[list[Any]] = field(default_factory=lambda: [[]])
+    cells: list[Cell] = field(default_factory=list)
+    spans: list[int] = field(default_factory=list)
     ruled: bool = False
+
+
+class _Source:
+    """A manuscript with its input files in their places, less what is not printed."""
+
+    def __init__(self, file: Path) -> None:
+        self.places, lines = zip(*_lines(file, file.parent), strict=True)
+        self.text = UNPRINTED.sub(lambda gone: "\n" * gone[0].count("\n"), "\n".join(lines))
+        self.line_ends = list(accumulate(len(line) + 1 for line in self.text.split("\n")))
+        self.typesetter = Typesetter(self.text)
+
+    def where(self, position: int) -> str:
+        return self.places[bisect(self.line_ends, position)]
+
+    def cell(self, nodes: list[Any], end: int) -> Cell:
+        """A cell is where its last character is, since rules and empty lines may come first."""
+        while self.text[end - 1].isspace():
+            end -= 1
+        return cell_at(self.typesetter.text(nodes), self.where(end))
 
 
 def find_tables(file: Path) -> list[FoundTable]:
     try:
-        return list(_tables(file))
+        return list(_tables(_Source(file)))
     except RecursionError:
         raise InputError(f"Cannot read {file}: a macro or an input file includes itself.") from None
 
 
-def _tables(file: Path) -> Iterator[FoundTable]:
-    lines = list(_lines(file, file.parent))
-    source = UNPRINTED.sub(lambda gone: "\n" * gone[0].count("\n"), "\n".join(text for *_, text in lines))
-    typesetter, done, count, heading = Typesetter(source), 0, 0, ""
-    for start in ENVIRONMENT.finditer(source):
+def _tables(source: _Source) -> Iterator[FoundTable]:
+    typesetter, done, count, heading = source.typesetter, 0, 0, ""
+    for start in ENVIRONMENT.finditer(source.text):
         if start.start() < done:
             continue
         if start[2]:
             heading = typesetter.text(typesetter.parse(start[2]))
             continue
-        done = _end(source, start)
-        nodes = list(_walk(typesetter.parse(source[start.start() : done])))
+        done = _end(source.text, start)
+        nodes = list(_walk(typesetter.parse(source.text[:done], start.start())))
         for tabulars, caption, labels in _captioned(nodes):
             numbered = caption is not None and not caption.latex_verbatim().startswith(r"\caption*")
             count += numbered
-            for part, tabular in zip(ascii_lowercase, tabulars, strict=False):
-                path, line, _ = lines[source.count("\n", 0, start.start() + tabular.pos)]
-                table = FoundTable(path, line, *_cells(tabular, typesetter), labels=labels, context=heading)
-                number = f"{count}{part if len(tabulars) > 1 else ''}" if numbered else ""
-                yield replace(table, number=number, caption=typesetter.text([caption]))
+            title = typesetter.text([caption])
+            for tabular, part in zip(tabulars, ascii_lowercase if tabulars[1:] else [""], strict=False):
+                header, rows = _header_and_rows(_rows(tabular, source))
+                number = f"{count}{part}" if numbered else ""
+                yield FoundTable(source.where(tabular.pos), header, rows, number, title, labels, heading)
 
 
-def _lines(file: Path, root: Path) -> Iterator[tuple[Path, int, str]]:
-    """Each line without its comment, with input files in their places. Those of TeX itself are not here."""
+def _lines(file: Path, root: Path) -> Iterator[tuple[str, str]]:
+    """Each line's place, and its text without a comment. Input files of TeX itself are not here."""
     for number, line in enumerate(manuscript_text(file).split("\n"), 1):
         for place, piece in enumerate(INPUT.split(COMMENT.sub(r"\1", line))):
             if place % 2 == 0:
-                yield file, number, piece
+                yield f"{file}:{number}", piece
             elif found := next(filter(Path.is_file, [root / f"{piece}.tex", root / piece]), None):
                 yield from _lines(found, root)
 
@@ -110,59 +132,57 @@ def _captioned(nodes: list[Any]) -> Iterator[tuple[list[Any], Any, tuple[str, ..
         yield tabulars, next(iter(captions), None), tuple(labels)
 
 
-def _cells(tabular: Any, typesetter: Typesetter) -> tuple[list[str], list[list[str]]]:
-    """The header's names and the body's rows."""
-    rows = [row for row in _rows(tabular.nodelist) if any(map(typesetter.text, row.cells))]
-    if not rows:
-        return [], []
-    # Under a cell that spans columns or rows come more names, as far as a rule or a named row.
-    depth = 1
-    while depth < len(rows) - 1 and _continues_header(rows[: depth + 1], typesetter):
-        depth += 1
-    header = [_by_column(row, typesetter, repeat=True) for row in rows[:depth]]
-    columns = ([row[j] for row in header if j < len(row) and row[j]] for j in range(max(map(len, header))))
-    names = [" ".join(dict.fromkeys(parts)) for parts in columns]
-    return names, [_by_column(row, typesetter, repeat=False) for row in rows[depth:]]
-
-
-def _rows(nodes: list[Any]) -> list[_Row]:
+def _rows(tabular: Any, source: _Source) -> list[_Row]:
+    """The rows that print something."""
     rows = [_Row()]
-    first_head: list[_Row] | None = None
-    for node in nodes:
+    first_head: list[_Row] = []
+    cell: list[Any] = []
+    for node in tabular.nodelist:
         name = _name(node)
-        if name in ("\\", "tabularnewline"):
-            rows.append(_Row())
+        if name in ROW_ENDS or getattr(node, "specials_chars", None) == "&":
+            rows[-1].cells.append(source.cell(cell, node.pos))
+            rows[-1].spans.append(_span(cell))
+            rows += [_Row()] if name else []
+            cell = []
         elif name in ("endfirsthead", "endhead", "endfoot", "endlastfoot"):  # longtable repeats these
             first_head = first_head or rows[:-1]
-            rows = [*first_head, _Row(ruled=True)]
+            rows, cell = [*first_head, _Row(ruled=True)], []
         elif name in RULES:
             rows[-1].ruled = True
-        elif getattr(node, "specials_chars", "") == "&":
-            rows[-1].cells.append([])
         elif name != "caption":
-            rows[-1].cells[-1].append(node)
-    return rows
+            cell.append(node)
+    if cell:  # the last row needs no end
+        rows[-1].cells.append(source.cell(cell, cell[-1].pos + cell[-1].len))
+        rows[-1].spans.append(1)
+    return [row for row in rows if any(row.cells)]
 
 
-def _continues_header(rows: list[_Row], typesetter: Typesetter) -> bool:
-    *_, above, row = rows
-    unnamed = not typesetter.text(row.cells[0])
-    grouped = any(_span(cell) > 1 for cell in above.cells)
+def _header_and_rows(rows: list[_Row]) -> tuple[list[str], list[list[Cell]]]:
+    """A spanning name belongs to all its columns, and a spanning value to the first."""
+    depth = 1
+    while depth < len(rows) - 1 and _continues_header(rows[depth - 1], rows[depth]):
+        depth += 1
+    # A title across the table names no column.
+    levels = [_by_column(row, repeat=True) for row in rows[:depth] if len(row.cells) > 1]
+    header = [" ".join(dict.fromkeys(filter(None, names))) for names in zip_longest(*levels)]
+    return header, [_by_column(row, repeat=False) for row in rows[depth:]]
+
+
+def _continues_header(above: _Row, row: _Row) -> bool:
+    """Under a cell that spans columns or rows come more names, as far as a rule or a named row."""
+    unnamed, grouped = not row.cells[0], max(above.spans) > 1
     if not row.ruled:
-        return grouped or unnamed
-    lacks_corner = len(above.cells) == 1 or not typesetter.text(above.cells[0])
+        fills_gaps = not any(map(all, zip(above.cells, row.cells, strict=False)))  # as pandas names an index
+        return grouped or unnamed or fills_gaps
+    lacks_corner = len(above.cells) == 1 or not above.cells[0]
     return grouped and (unnamed or lacks_corner)
 
 
-def _by_column(row: _Row, typesetter: Typesetter, *, repeat: bool) -> list[str]:
-    """A text for each column. A spanning name belongs to all its columns, a spanning value to the first."""
-    if repeat and len(row.cells) == 1:  # a title across the table names no column
-        return [""]
-    texts = []
-    for cell in row.cells:
-        text = typesetter.text(cell)
-        texts += [text] + [text if repeat else ""] * (_span(cell) - 1)
-    return texts
+def _by_column(row: _Row, *, repeat: bool) -> list[Cell]:
+    cells = []
+    for cell, span in zip(row.cells, row.spans, strict=True):
+        cells += [cell] + [cell if repeat else cell_at("", cell.where)] * (span - 1)
+    return cells
 
 
 def _span(cell: list[Any]) -> int:

@@ -40,6 +40,7 @@ PRINT_AS = {
     "textless": ("", "<"),
     "textgreater": ("", ">"),
     "newline": ("", " "),
+    "\\": ("*[", " "),
     "dag": ("", "†"),
     "ddag": ("", "‡"),
 }
@@ -47,6 +48,7 @@ TABULARS = {
     **dict.fromkeys(["tabular", "longtable", "tblr", "NiceTabular"], "[{"),
     **dict.fromkeys(["tabular*", "tabularx", "tabulary", "xltabular"], "{[{"),
 }
+ENVIRONMENTS = TABULARS | {"minipage": "[[[{"}
 DEFINITION = re.compile(
     r"\\(?:(?:(?:re)?new|provide)command\*?\s*\{?\s*\\(?P<name>[a-zA-Z]+)\s*\}?\s*(?:\[(?P<count>\d)\])?"
     r"|def\s*\\(?P<def_name>[a-zA-Z]+)(?P<parameters>(?:#\d)*))\s*(?=\{)"
@@ -64,21 +66,18 @@ class Typesetter(latex2text.LatexNodes2Text):
             count = int(definition["count"] or 0) + (definition["parameters"] or "").count("#")
             body = walker.get_latex_braced_group(definition.end())[0].latex_verbatim()
             self.bodies[definition["name"] or definition["def_name"]] = "{" * count, body
-        arguments = (
-            {name: spec for name, (spec, _) in self.bodies.items()} | PRINT_LAST_ARGUMENT | PRINT_NOTHING
-        )
+        arguments = {name: spec for name, (spec, _) in self.bodies.items()}
+        arguments |= PRINT_LAST_ARGUMENT | PRINT_NOTHING
         self.syntax = latexwalker.get_default_latex_context_db()
         self.syntax.add_context_category(
             "tables",
             macros=[MacroSpec(name, spec) for name, spec in arguments.items()],
-            environments=[
-                EnvironmentSpec(name, spec) for name, spec in (TABULARS | {"minipage": "[[[{"}).items()
-            ],
+            environments=[EnvironmentSpec(name, spec) for name, spec in ENVIRONMENTS.items()],
             prepend=True,
         )
 
-    def parse(self, source: str) -> list[Any]:
-        return latexwalker.LatexWalker(source, self.syntax).get_latex_nodes()[0]
+    def parse(self, source: str, start: int = 0) -> list[Any]:
+        return latexwalker.LatexWalker(source, self.syntax).get_latex_nodes(start)[0]
 
     def text(self, nodes: list[Any]) -> str:
         # Mathematical bold digits become plain ones. Superscripts must stay what they are.

@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from shadowcheck.claims.manuscripts.found import FoundTable, manuscript_text
+from shadowcheck.claims.manuscripts.found import Cell, FoundTable, cell_at, manuscript_text
 from shadowcheck.claims.manuscripts.latex_text import latex_text
 
 CAPTION = re.compile(r"(?:Table|Tab\.)\s*(?P<number>[A-Z]?\d+(?:\.\d+)*[a-z]?)?\s*(?:[:.|–—-]|$)|:\s", re.I)  # noqa: RUF001
@@ -18,38 +19,13 @@ TAGS = {"<sup>": "^", "<br>": " ", "<br/>": " ", "<br />": " "}
 
 
 def find_tables(file: Path) -> list[FoundTable]:
-    tree = SyntaxTreeNode(PARSER.parse(manuscript_text(file)))
     tables, heading = [], ""
-    taken: set[SyntaxTreeNode] = set()
-    for node in tree.walk():
+    captions: set[SyntaxTreeNode] = set()  # each serves one table
+    for node in SyntaxTreeNode(PARSER.parse(manuscript_text(file))).walk():
         if node.type == "heading":
             heading = _text(node)
-        if node.type != "table":
-            continue
-        header, *rows = ([_text(cell) for cell in row.children] for row in node.walk() if row.type == "tr")
-        before = _free(node.previous_sibling, ("paragraph", "heading"), taken)
-        after = _free(node.next_sibling, ("paragraph",), taken)
-        caption = ""
-        for side in filter(None, [before, after]):
-            if CAPTION.match(_text(side)) and (side is before or not _leads_to_table(side)):
-                caption = _text(side)
-                taken.add(side)
-                break
-        if not caption and rows and CAPTION.match(rows[-1][0]):  # with no empty line above it
-            caption = rows[-1][0]
-        start = CAPTION.match(caption)
-        tables.append(
-            FoundTable(
-                file,
-                node.map[0] + 1 if node.map else 0,
-                header,
-                rows,
-                number=(start and start["number"]) or "",
-                caption=LABEL.sub("", caption[start.end() if start else 0 :]).strip(),
-                labels=tuple(LABEL.findall(caption)),
-                context=f"{heading} {_text(before) if before and before.type == 'paragraph' else ''}".strip(),
-            )
-        )
+        elif node.type == "table":
+            tables.append(_table(node, file, heading, captions))
     if any(table.number for table in tables):
         return tables
     # As pandoc does, count the tables with a caption, if there are any.
@@ -60,11 +36,36 @@ def find_tables(file: Path) -> list[FoundTable]:
     ]
 
 
-def _free(
-    node: SyntaxTreeNode | None, types: tuple[str, ...], taken: set[SyntaxTreeNode]
-) -> SyntaxTreeNode | None:
-    """The node, if it is of one of these types and not yet another table's caption."""
-    return node if node and node.type in types and node not in taken else None
+def _table(node: SyntaxTreeNode, file: Path, heading: str, captions: set[SyntaxTreeNode]) -> FoundTable:
+    header, *rows = (_cells(row, file) for row in node.walk() if row.type == "tr")
+    before, after = node.previous_sibling, node.next_sibling
+    above = "" if before in captions else _words_of(before, "paragraph", "heading")
+    caption = ""
+    if CAPTION.match(above):
+        caption = above
+    elif after and CAPTION.match(_words_of(after, "paragraph")) and not _leads_to_table(after):
+        caption = _text(after)
+        captions.add(after)
+    elif rows and CAPTION.match(rows[-1][0]):  # with no empty line above it
+        caption = rows[-1][0]
+    start = CAPTION.match(caption)
+    return FoundTable(
+        header[0].where,
+        list(map(str, header)),
+        rows,
+        number=(start and start["number"]) or "",
+        caption=LABEL.sub("", caption[start.end() :]).strip() if start else "",
+        labels=tuple(LABEL.findall(caption)),
+        context=heading if above == heading else f"{heading} {above}".strip(),
+    )
+
+
+def _cells(row: Any, file: Path) -> list[Cell]:
+    return [cell_at(_text(cell), f"{file}:{row.map[0] + 1}") for cell in row.children]
+
+
+def _words_of(node: SyntaxTreeNode | None, *types: str) -> str:
+    return _text(node) if node and node.type in types else ""
 
 
 def _leads_to_table(side: SyntaxTreeNode) -> bool:
@@ -72,8 +73,7 @@ def _leads_to_table(side: SyntaxTreeNode) -> bool:
     following = side.next_sibling
     if not following or following.type != "table":
         return False
-    below = following.next_sibling
-    return not (below and below.type == "paragraph" and CAPTION.match(_text(below)))
+    return not CAPTION.match(_words_of(following.next_sibling, "paragraph"))
 
 
 def _text(node: SyntaxTreeNode) -> str:
