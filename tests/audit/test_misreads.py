@@ -270,6 +270,29 @@ def test_a_latin_1_file_name(run, sheet):
     assert run("x.npy", name, "--html", "p.html", "--points", "p.csv").status == 0
 
 
+INTERRUPTED_IMPORT = """
+import sys
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "typer":
+        try:
+            raise KeyboardInterrupt
+        except KeyboardInterrupt:
+            raise {}
+
+sys.addaudithook(interrupt)
+from shadowcheck.cli import main
+main()
+"""
+
+
+@pytest.mark.parametrize("raised", ["", "ImportError"])
+def test_ctrl_c_during_the_first_imports_gives_one_line(raised):
+    program = [sys.executable, "-c", INTERRUPTED_IMPORT.format(raised)]
+    result = subprocess.run(program, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (2, "error: Interrupted. No file was left half-written.\n")
+
+
 def test_a_crash_is_no_failed_check(run, sheet, monkeypatch):
     monkeypatch.setattr("shadowcheck.files.load", None)
     assert run("x.npy", "good.npy").status == 3
@@ -288,6 +311,25 @@ def test_classes_under_a_plain_name_are_asked_about_beside_other_whole_numbers()
     wine = load_wine(as_frame=True).frame.rename(columns={"target": "y"})
     with pytest.raises(InputError, match="column 'y' holds whole numbers that could be class labels"):
         load(save(wine, "wine.csv", index=False), ["wine.csv:alcohol,hue"])
+
+
+def test_classes_in_the_middle_of_whole_numbers_are_asked_about():
+    digits = load_digits()
+    np.savetxt("x.csv", np.insert(digits.data, 30, digits.target, axis=1), "%d", ",")
+    with pytest.raises(InputError, match="column '31' holds whole numbers that could be class labels"):
+        load("x.csv", [])
+
+
+def test_one_message_has_the_flags_for_every_doubtful_column():
+    table = DATA.assign(true=ORDER % 4, found=np.arange(N) % 4)[["a", "true", "found", "b", "c"]]
+    with pytest.raises(InputError) as refusal:
+        load(save(table, "x.csv", index=False), [])
+    assert str(refusal.value) == (
+        "x.csv: columns 'true', 'found' hold whole numbers that could be class labels. If so, pass "
+        "--drop x.csv:true --drop x.csv:found. For a feature, pass --keep x.csv:true --keep x.csv:found."
+    )
+    settled = load("x.csv", [], labels="true", flags=Flags(keep=["found"]))
+    assert settled.columns == ["a", "found", "b", "c"]
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,10 @@ SAVED = {
     "decimal commas and tabs": PLAIN.to_csv(sep="\t", decimal=",", index=False, header=False),
     "decimal commas in quotes": PLAIN.to_csv(decimal=","),
     "decimal commas and spaces": PLAIN.to_csv(sep=" ", decimal=",", index=False, header=False),
+    "ids with bars": PLAIN.set_axis([f"gi|{i}|ref" for i in range(N)]).to_csv(),
+    "ids with semicolons": PLAIN.set_axis([f"k__Bacteria;p__{i}" for i in range(N)]).to_csv(header=False),
+    "ids with spaces": PLAIN.set_axis([f"May {i} 2020 at noon" for i in range(N)]).to_csv(),
+    "ids with commas": PLAIN.set_axis([f"({i}{', 12345678' * 9})" for i in range(N)]).to_csv(sep="\t"),
     "all quoted": NAMED.to_csv(quoting=1),
     "ids with commas and lines": PLAIN.set_axis([f'a, "{i}"\nb' for i in range(N)]).to_csv(),
     "write.table": as_r(" ", ""),
@@ -145,6 +149,8 @@ AMBIGUOUS = {
     "filtered index": (PLAIN.set_axis(np.arange(N) ** 2).to_csv(header=False), X),
     "counter under any name": (PLAIN.assign(X=range(1, N + 1)).to_csv(index=False), X),
     "classes without a header": (bare(np.c_[X, np.arange(N) % 3]), X),
+    "classes in the middle": (PLAIN.assign(y=np.arange(N) % 2)[[*"aybc"]].to_csv(index=False), X),
+    "clusters of any size": (PLAIN.assign(k=[0] * 20 + [1] * 9 + [2])[[*"abkc"]].to_csv(index=False), X),
     "classes called y": (PLAIN.assign(y=np.arange(N) % 2).to_csv(index=False), X),
     "0,1,2 above whole numbers": ("0,1,2\n" + bare(SMALL), SMALL),
     "years": ("2019,2020,2021\n" + bare(X), X),
@@ -165,10 +171,10 @@ def test_ambiguity_is_refused_and_the_flag_in_the_message_settles_it(form):
     np.testing.assert_array_equal(settled.data, values)
 
 
-def test_whole_numbers_beside_fractions_are_features_of_data_but_doubtful_in_a_map():
-    table = PLAIN.assign(kmeans=np.arange(N) % 3, age=np.arange(N) % 7)
+def test_whole_numbers_unlike_classes_are_features_of_data_but_doubtful_in_a_map():
+    table = PLAIN.assign(age=20 + np.arange(N) % 11)[["a", "age", "b", "c"]]
     np.testing.assert_array_equal(read(table.to_csv()).data, table)
-    with pytest.raises(InputError, match=r"--drop t\.csv:kmeans"):
+    with pytest.raises(InputError, match=r"--drop t\.csv:age"):
         load("y.npy", ["t.csv"])
 
 
@@ -220,6 +226,7 @@ def test_faults_are_named(text, flags, message):
 CODES = np.arange(N) % 3
 LABEL_FILES = {
     "names": ("\n".join(KINDS), KINDS),
+    "a name with a comma": ("\n".join([*KINDS[1:], "B, naive"]), [*KINDS[1:], "B, naive"]),
     "names under a header": ("\n".join(["tissue", *KINDS]), KINDS),
     "codes from 0": (bare(CODES), CODES),
     "codes under pandas' 0": (pd.Series(CODES).to_csv(index=False), CODES),

@@ -5,45 +5,16 @@ import os
 import sys
 import traceback
 from contextlib import suppress
-from typing import Annotated, NoReturn, TextIO
+from typing import TYPE_CHECKING, Annotated, NoReturn, TextIO
 
-import typer
-
-from shadowcheck.cli.audit import audit
-from shadowcheck.cli.laws import laws
-from shadowcheck.cli.verify import verify
 from shadowcheck.errors import InputError
-from shadowcheck.report.terminal import printable
+
+if TYPE_CHECKING:
+    from typer import Typer
 
 CRASHED = 3
+INTERRUPTED = 130  # Typer's silent answer to Ctrl-C
 CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
-
-app = typer.Typer(
-    help="Say how much a projection throws away, and where. "
-    "Exit status: 0 all holds, 1 a check failed, 2 bad input or usage, 3 a crash.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for command in (verify, audit, laws):
-    app.command()(command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print("shadowcheck", version("shadowcheck"))
-        raise typer.Exit
-
-
-@app.callback()
-def _shared_options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
 
 
 def main() -> None:
@@ -62,23 +33,66 @@ def main() -> None:
     except OSError as error:
         _discard(sys.stdout)
         _refuse(f"Cannot use {error.filename or 'the output'}: {error.strerror or error}.")
-    except Exception:
+    except (KeyboardInterrupt, Exception) as error:
+        if _follows_ctrl_c(error):
+            _refuse("Interrupted. No file was left half-written.")
         traceback.print_exc()
         sys.exit(CRASHED)
 
 
 def _run() -> None:
+    import typer
+
     try:
-        app(prog_name="shadowcheck")
+        _app()(prog_name="shadowcheck")
     except SystemExit as stop:
         # Typer and Rich answer a closed pipe, and any EOFError, with status 1.
         if isinstance(stop.__context__, BrokenPipeError | typer.Abort):
             raise stop.__context__ from None
-        if stop.code == 130:  # Typer's silent answer to Ctrl-C
-            _refuse("Interrupted. No file was left half-written.")
+        if stop.code == INTERRUPTED:
+            raise KeyboardInterrupt from None
         if sys.stdout:
             sys.stdout.flush()
         raise
+
+
+def _app() -> "Typer":
+    """Built inside `main`, so that Ctrl-C during these imports gets one line too."""
+    import typer
+
+    from shadowcheck.cli.audit import audit
+    from shadowcheck.cli.laws import laws
+    from shadowcheck.cli.verify import verify
+
+    app = typer.Typer(
+        help="Say how much a projection throws away, and where. "
+        "Exit status: 0 all holds, 1 a check failed, 2 bad input or usage, 3 a crash.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for command in (verify, audit, laws):
+        app.command()(command)
+    option = typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+
+    @app.callback()
+    def shared_options(version: Annotated[bool, option] = False) -> None:
+        pass
+
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("shadowcheck", version("shadowcheck"))
+        sys.exit(0)
+
+
+def _follows_ctrl_c(error: BaseException | None) -> bool:
+    """A library that is interrupted while it loads may raise an error of its own."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _follows_ctrl_c(error.__context__))
 
 
 def _discard(stream: TextIO) -> None:
@@ -88,6 +102,8 @@ def _discard(stream: TextIO) -> None:
 
 
 def _refuse(message: str) -> NoReturn:
+    from shadowcheck.report.terminal import printable
+
     try:
         print("error:", printable(" ".join(message.splitlines())), file=sys.stderr)
     except OSError:

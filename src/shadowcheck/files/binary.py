@@ -1,8 +1,13 @@
-"""npy, npz, Parquet and MatrixMarket. Each states its shape, so sizes are checked before loading."""
+"""npy, npz, Parquet, MatrixMarket, h5ad and zarr. Each states its shape, which is checked before loading."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
+from io import BytesIO
+from math import prod
 from typing import IO, Any
+from warnings import catch_warnings
 from zipfile import ZipFile
 
 import numpy as np
@@ -33,7 +38,7 @@ def read_npz(source: FileSource) -> InputTable:
                 if not is_sparse:
                     file.seek(0)
                     return InputTable(str(source), npy.read_array(file))
-    return InputTable(str(source), checked_sparse(sparse.load_npz(source.path), source))
+    return InputTable(str(source), _checked_sparse(sparse.load_npz(source.path), source))
 
 
 def _check_header(file: IO[bytes], source: FileSource) -> None:
@@ -45,7 +50,7 @@ def _check_header(file: IO[bytes], source: FileSource) -> None:
 
 
 def read_parquet(source: FileSource) -> Sheet:
-    parquet = import_extra("pyarrow.parquet", "parquet", source)
+    parquet = _import_extra("pyarrow.parquet", "parquet", source)
     with source.path.open("rb") as handle:
         file = parquet.ParquetFile(handle)
         check_size((file.metadata.num_rows, file.metadata.num_columns), str(source))
@@ -69,6 +74,63 @@ def read_matrix_market(source: FileSource) -> InputTable:
     return InputTable(str(source), matrix.T if source.part else matrix)
 
 
+def read_h5ad(source: FileSource) -> InputTable | Sheet:
+    anndata_io = _import_extra("anndata.io", "h5ad", source)
+    import h5py
+
+    with h5py.File(source.path, "r") as file:
+        if "_index" in file["obs"].attrs:
+            return _read_anndata(file, source)
+        file.visititems(lambda _, stored: check_size(getattr(stored, "shape", ()), str(source)))
+    # Before anndata 0.7 the layout was another, which only its reader of whole files knows.
+    with h5py.File(BytesIO(), "w") as copy, catch_warnings(action="ignore"):
+        anndata_io.write_elem(copy, "/", anndata_io.read_h5ad(source.path))
+        return _read_anndata(copy, source)
+
+
+def read_zarr(source: FileSource) -> InputTable | Sheet:
+    zarr = _import_extra("zarr", "h5ad", source)
+    from numcodecs.registry import codec_registry
+
+    codec_registry.pop("pickle", None)  # a store may name this codec, and older zarr would run it
+    return _read_anndata(zarr.open_group(str(source.path), mode="r"), source)
+
+
+def _read_anndata(root: Any, source: FileSource) -> InputTable | Sheet:
+    from shadowcheck.inputs.annotated import GROUPS, from_parts
+
+    read = partial(_read_element, root, source)
+    if source.purpose == "labels":
+        obs = read("obs")
+        if not source.part and obs.shape[1] != 1:
+            raise InputError(
+                f"Name a column of obs, as {source.path}:NAME. It has: {', '.join(obs.columns)}."
+            )
+        return Sheet(obs.rename_axis(None), has_index=True)
+    paths = [path for path in ("X", "raw/X") if path in root]
+    paths += [f"{group}/{key}" for group in GROUPS if group in root for key in root[group]]
+    if source.purpose == "map" and not source.part and len(paths) > 1:
+        raise InputError(f"Name the embedding, as {source.path}:PART. It has: {', '.join(paths)}.")
+    recorded = read("uns/neighbors/params") if "uns/neighbors/params" in root else None
+    table = from_parts(paths, read, recorded, source.part, source.column_rules(), str(source.path))
+    return replace(table, id_column="obs_names")
+
+
+def _read_element(root: Any, source: FileSource, path: str) -> Any:
+    """Only this element of an AnnData's file is loaded."""
+    import pandas as pd
+
+    if path in ("obs_names", "var_names", "raw/var_names"):
+        frame = path.removesuffix("_names")
+        return pd.Index(_read_element(root, source, f"{frame}/{root[frame].attrs['_index']}"))
+    stored = root[path]
+    shape = tuple(map(int, getattr(stored, "shape", stored.attrs.get("shape", ()))))
+    check_size(shape, str(source), prod(stored["data"].shape) if "shape" in stored.attrs else None)
+    with catch_warnings(action="ignore"):  # of older layouts, which are read correctly
+        values = _import_extra("anndata.io", "h5ad", source).read_elem(stored)
+    return _checked_sparse(values, source) if sparse.issparse(values) else values
+
+
 def _part(source: FileSource, parts: Collection[str]) -> str:
     if not source.part and len(parts) != 1:
         raise InputError(f"Name a part of {source.path}, as {source.path}:PART. It has: {', '.join(parts)}.")
@@ -77,7 +139,7 @@ def _part(source: FileSource, parts: Collection[str]) -> str:
     return part
 
 
-def checked_sparse(matrix: Any, source: FileSource) -> Any:
+def _checked_sparse(matrix: Any, source: FileSource) -> Any:
     """SciPy trusts a sparse matrix's indices, and a damaged file's would crash it."""
     check_size(matrix.shape, str(source), matrix.nnz)
     if hasattr(matrix, "check_format"):
@@ -85,7 +147,7 @@ def checked_sparse(matrix: Any, source: FileSource) -> Any:
     return matrix
 
 
-def import_extra(module: str, extra: str, source: FileSource) -> Any:
+def _import_extra(module: str, extra: str, source: FileSource) -> Any:
     try:
         return import_module(module)
     except ImportError:

@@ -9,8 +9,7 @@ import numpy as np
 from shadowcheck.errors import InputError
 from shadowcheck.files.sources import FileSource
 from shadowcheck.inputs.cells import NUMBER_LIKE, WHOLE, holds_numbers, is_missing, role_of, to_number
-
-Row = list[str]
+from shadowcheck.inputs.delimited import Row
 
 
 @dataclass(frozen=True)

@@ -10,25 +10,22 @@ from typing import IO, Any
 from warnings import catch_warnings
 
 import pandas as pd
-from clevercsv import Detector
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.files.binary import read_matrix_market
-from shadowcheck.files.header import Head, Row, find_header
+from shadowcheck.files.header import Head, find_header
 from shadowcheck.files.sources import FileSource, Sheet
 from shadowcheck.inputs import InputTable
 from shadowcheck.inputs.cells import role_of, to_number
+from shadowcheck.inputs.delimited import MAX_LINE, Row, find_separator, split_rows
 from shadowcheck.validation import check_size
 
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
-MAX_LINE = 50_000_000
 HEAD_ROWS = 200
 QUICK_CELLS = 1_000_000  # from here on, the time that exact parsing takes is felt
 PARSES_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)  # and deprecates being asked to
 VECTOR = re.compile(r"\[\s*[-+]?\.?\d[-+\d.,e\s]*\]")
-QUOTED = re.compile(r'(?<![^,;|\t \n])"(?:[^"]++|"")*+(?:"|\Z)')
-
-Rows = Iterator[tuple[int, Row]]
+NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?\d*+[.,]?\d*+(?<=\d)([eE][-+]?\d+)?")
 
 
 def read_text(source: FileSource) -> Sheet | InputTable:
@@ -142,15 +139,8 @@ def _first_lines(source: FileSource) -> list[str]:
     return lines
 
 
-def _rows(source: FileSource, separator: str, skip: int) -> Rows:
-    """The rows that are not empty, each with its line number."""
-    csv.field_size_limit(MAX_LINE)
-    lines = (line.rstrip(" \n") + "\n" for line in islice(_lines(source), skip, None))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        yield from ((skip + reader.line_num, row) for row in reader if any(map(str.strip, row)))
-    except csv.Error as error:
-        raise ValueError(f"line {skip + reader.line_num}: {error}; check its quotes") from None
+def _rows(source: FileSource, separator: str, skip: int) -> Iterator[tuple[int, Row]]:
+    return split_rows(islice(_lines(source), skip, None), separator, skip=skip)
 
 
 def _check_fields(source: FileSource, rows: Iterable[tuple[int, Row]], width: int) -> None:
@@ -175,20 +165,14 @@ def _separator(source: FileSource, top: list[str]) -> str:
     if source.flags.separator:
         check_name("separator", source.flags.separator[-1], SEPARATORS)
         return SEPARATORS[source.flags.separator[-1]]
-    # What stands in quotes or brackets says nothing about the separator, and may run over several lines.
-    text = VECTOR.sub("0.5", QUOTED.sub('"x"', "".join(top)))
-    filled = [line.strip(" ") for line in text.split("\n") if re.search(r"\w", line)]
-    lines = filled[len(filled) // 2 :]  # below any title
-    if all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in lines) and any("," in line for line in lines):
+    lines = [VECTOR.sub("0.5", line) for line in top]
+    filled = [line.strip() for line in lines if re.search(r"\w", line)]
+    lower = filled[len(filled) // 2 :]  # below any title
+    if all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in lower) and any("," in line for line in lower):
         _check_two_columns(source, filled)
         return ","
-    sample = "\n".join(lines[-max(2, 20_000 // len(lines[-1])) :][-30:]) if lines else ""
-    spaces_are_text = source.purpose == "labels" and not source.part and '" ' not in sample
-    others = ";|\t" if spaces_are_text else ";|\t "
-    # A comma inside a number that other separators bound would mislead the detector.
-    sample = re.sub(rf"(?<![^{others}\n])(-?\d+),(?=\d+([eE][+-]?\d+)?(?![^{others}\n]))", r"\1.", sample)
-    dialect = Detector().detect(sample, delimiters=f",{others}")
-    return (dialect and dialect.delimiter) or "\t"
+    spaces_are_text = source.purpose == "labels" and not source.part and '" ' not in "".join(lower)
+    return find_separator(lines, NUMBER.fullmatch, spaces=not spaces_are_text)
 
 
 def _check_two_columns(source: FileSource, lines: list[str]) -> None:

@@ -1,13 +1,14 @@
 """Lines of text as rows of fields, for a file of data and for a manuscript's table alike."""
 
 import csv
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from statistics import mode
 from typing import Any, NamedTuple
 
 MAX_LINE = 50_000_000
 
 Row = list[str]
+NumberTest = Callable[[str], object]
 
 
 class _Fit(NamedTuple):
@@ -17,22 +18,20 @@ class _Fit(NamedTuple):
     rows: int
 
 
-def find_separator(lines: Sequence[str], is_number: Callable[[str], object], *, spaces: bool = False) -> str:
+def find_separator(lines: Sequence[str], is_number: NumberTest, *, spaces: bool = False) -> str:
     """The separator that leaves the most numbers intact.
 
     A steady width alone would not do: decimal commas, and ids such as gi|7|ref, stand in every row too.
     """
-    fits = {separator: _fit(lines, separator, is_number) for separator in "\t;|,"}
-    best = max(fits, key=fits.__getitem__)
-    if not spaces:
-        return best
-    # Any text may hold numbers between spaces, so these win over others only where those mark decimals.
-    spaced = _fit(lines, " ", is_number)
-    last_line = "".join(lines).strip().rpartition("\n")[2]
-    marks_decimals = all(is_number(word) for word in last_line.split(" ") if best in word)
-    if fits[best].digits and not (marks_decimals and spaced.rows >= fits[best].rows):
-        return best
-    return " " if spaced > fits[best] else best
+    best, best_fit = "\t", _Fit(0, 0)
+    for separator in "\t;,| " if spaces else "\t;,|":
+        fit = _fit(lines, separator, is_number)
+        # The later ones also stand between numbers in text, but then do not split the header.
+        in_text = fit.rows < best_fit.rows
+        in_text |= separator == " " and not _marks_decimals(lines, best, is_number)
+        if fit > best_fit and not (in_text and best_fit.digits):
+            best, best_fit = separator, fit
+    return best
 
 
 def split_rows(lines: Iterable[str], separator: str, *, skip: int = 0) -> Iterator[tuple[int, Row]]:
@@ -44,11 +43,19 @@ def split_rows(lines: Iterable[str], separator: str, *, skip: int = 0) -> Iterat
         raise ValueError(f"line {skip + reader.line_num}: {error}; check its quotes") from None
 
 
-def _fit(lines: Sequence[str], separator: str, is_number: Callable[[str], object]) -> _Fit:
-    rows = [row for row in _reader(lines, separator, strict=False) if any(row[1:])]
-    width = mode(map(len, rows)) if rows else 0
+def _fit(lines: Sequence[str], separator: str, is_number: NumberTest) -> _Fit:
+    rows = [row for row in _reader(lines, separator, strict=False) if any(row)]
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda width: width * widths[width], default=1)  # that of most cells
+    if width == 1:
+        return _Fit(0, 0)
     cells = (cell.strip() for row in rows if len(row) == width for cell in row[:100])
-    return _Fit(sum(map(len, filter(is_number, cells))), sum(len(row) == width for row in rows))
+    return _Fit(sum(map(len, filter(is_number, cells))), widths[width])
+
+
+def _marks_decimals(lines: Sequence[str], mark: str, is_number: NumberTest) -> bool:
+    last_line = "".join(lines).strip().rpartition("\n")[2]
+    return all(is_number(word) for word in last_line.split(" ") if mark in word)
 
 
 def _reader(lines: Iterable[str], separator: str, *, strict: bool) -> Any:

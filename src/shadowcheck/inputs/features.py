@@ -1,7 +1,8 @@
 """Columns of a DataFrame as one array of finite numbers, or a message that names the faulty cell."""
 
+from collections import Counter
 from math import isfinite
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -13,36 +14,31 @@ from shadowcheck.validation import Array, check_size
 
 SAMPLE_ROWS = 1_000
 
+Content = Literal["fractions", "whole numbers", "no numbers"]
+
 
 def is_numeric(dtype: Any) -> bool:
     return dtype.kind in "biuf" and not isinstance(dtype, pd.CategoricalDtype)
 
 
-def holds_measurements(column: pd.Series) -> bool:
-    """Whether a column holds numbers or vectors of them, however stored, and perhaps with faults."""
+def content_of(column: pd.Series, decimal: str) -> Content:
+    """What a column holds, however it is stored. Numbers may have faults among them."""
     if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "M":
-        return False
-    if column.dtype.kind in "biufcm" or (present := column.dropna()).empty:
-        return True
+        return "no numbers"
+    present = column.dropna()
     if vectors := _vectors(present):
-        lengths = [len(vector) for vector in vectors]
-        usual = max(set(lengths), key=lengths.count)
-        entries = (str(entry) for vector in vectors[:20] for entry in vector[:20])
         # Lists of many lengths are tokens or tags. A few of another length are faults.
-        return lengths.count(usual) >= 0.9 * len(lengths) and holds_numbers(entries)
-    cells = [str(cell).strip() for cell in present]
-    return holds_numbers(cells) or all(map(is_missing, cells))
-
-
-def has_fractions(column: pd.Series, decimal: str) -> bool:
-    """Whether a column of measurements is more than whole numbers, which could be ids or classes."""
+        usual = max(Counter(map(len, vectors)).values())
+        entries = (str(entry) for vector in vectors[:20] for entry in vector[:20])
+        return "fractions" if usual >= 0.9 * len(vectors) and holds_numbers(entries) else "no numbers"
     if is_numeric(column.dtype):
-        numbers = column.to_numpy(float, na_value=np.nan)
-    elif _vectors(column.dropna()):
-        return True
+        numbers = present.to_numpy(float)
     else:
-        numbers = np.array([to_number(cell, decimal) for cell in column.unique()])
-    return bool((np.isfinite(numbers) & (numbers != np.round(numbers))).any())
+        cells = [str(cell).strip() for cell in present]
+        if not (column.dtype.kind in "cm" or holds_numbers(cells) or all(map(is_missing, cells))):
+            return "no numbers"
+        numbers = np.array([to_number(cell, decimal) for cell in set(cells)])
+    return "fractions" if (numbers[np.isfinite(numbers)] % 1).any() else "whole numbers"
 
 
 def as_features(frame: pd.DataFrame, rules: ColumnRules) -> tuple[Array, list[str]]:
@@ -72,10 +68,11 @@ def _numbers(column: pd.Series, rules: ColumnRules) -> Array:
         return numbers
     row = int(np.isfinite(numbers).argmin())
     cell = str(column.iloc[row]).strip()
+    other = "," if rules.decimal == "." else "."
     fault = f"{cell[:40]!r} is not a plain finite number"
     if is_missing(cell) and "inf" not in cell.lower():
         fault = f"missing value {cell!r}"
-    elif isfinite(to_number(cell, other := ".,".replace(rules.decimal, ""))):
+    elif isfinite(to_number(cell, other)):
         fault += rules.advice(" (unless the file needs {})", "decimal", other)
     _refuse(column, row, fault, rules)
 
@@ -105,11 +102,9 @@ def _stacked(column: pd.Series, rules: ColumnRules) -> Array:
         except (TypeError, ValueError):
             vector = np.empty(0)
         if vector.shape != (length,):
-            shortened = isinstance(cell, str) and "..." in cell
-            fault = (
-                "NumPy shortened this vector to '...'" if shortened else f"not a vector of {length} numbers"
-            )
-            _refuse(column, row, fault, rules)
+            if isinstance(cell, str) and "..." in cell:
+                _refuse(column, row, "NumPy shortened this vector to '...'", rules)
+            _refuse(column, row, f"not a vector of {length} numbers", rules)
         rows.append(vector)
     values = np.stack(rows)
     if not (finite := np.isfinite(values).all(axis=1)).all():

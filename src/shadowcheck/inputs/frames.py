@@ -7,14 +7,14 @@ import pandas as pd
 
 from shadowcheck.errors import InputError
 from shadowcheck.inputs.cells import role_of
-from shadowcheck.inputs.features import as_features, has_fractions, holds_measurements, is_numeric
+from shadowcheck.inputs.features import as_features, content_of, is_numeric
 from shadowcheck.inputs.rows import is_bare
 from shadowcheck.inputs.table import ColumnRules, InputTable
 
 
-def find_columns(frame: pd.DataFrame, wanted: Iterable[str]) -> list[int]:
+def find_columns(columns: Iterable[Any], wanted: Iterable[str]) -> list[int]:
     """The positions of the columns with these names, in another letter case if need be."""
-    names, found = [str(name) for name in frame.columns], []
+    names, found = [str(name) for name in columns], []
     for name in wanted:
         exact = [j for j, known in enumerate(names) if known == name]
         found += exact or [j for j, known in enumerate(names) if known.lower() == name.lower()]
@@ -23,8 +23,9 @@ def find_columns(frame: pd.DataFrame, wanted: Iterable[str]) -> list[int]:
 
 def from_frame(frame: pd.DataFrame, rules: ColumnRules) -> InputTable:
     """Types and values decide. A name settles only whether whole numbers are a feature."""
-    barred = set(find_columns(frame, [*rules.drop, *rules.id_columns]))
-    chosen = set(find_columns(frame, rules.keep)) - barred | set(find_columns(frame, rules.only))
+    barred = set(find_columns(frame.columns, [*rules.drop, *rules.id_columns]))
+    chosen = set(find_columns(frame.columns, rules.keep)) - barred
+    chosen.update(find_columns(frame.columns, rules.only))
     if not rules.only:
         undecided = ((j, dtype) for j, dtype in enumerate(frame.dtypes) if j not in barred)
         chosen |= {j for j, dtype in undecided if _is_feature(frame, j, dtype, rules)}
@@ -41,11 +42,9 @@ def from_frame(frame: pd.DataFrame, rules: ColumnRules) -> InputTable:
 
 
 def _is_feature(frame: pd.DataFrame, j: int, dtype: Any, rules: ColumnRules) -> bool:
-    if not is_numeric(dtype) and not holds_measurements(frame.iloc[:, j]):
-        return False
-    if not (rules.conventions and role_of(frame.columns[j])):
-        return True
-    return has_fractions(frame.iloc[:, j], rules.decimal)
+    if rules.conventions and role_of(frame.columns[j]):
+        return content_of(frame.iloc[:, j], rules.decimal) == "fractions"
+    return is_numeric(dtype) or content_of(frame.iloc[:, j], rules.decimal) != "no numbers"
 
 
 def split_ids(frame: pd.DataFrame, used: list[int], rules: ColumnRules) -> tuple[Any, pd.DataFrame]:
@@ -54,9 +53,9 @@ def split_ids(frame: pd.DataFrame, used: list[int], rules: ColumnRules) -> tuple
     The ids are the columns that the user gave, else the frame's own index, else its likeliest column.
     """
     others = sorted(set(range(frame.shape[1])).difference(used))
-    key = find_columns(frame, rules.id_columns)
+    key = find_columns(frame.columns, rules.id_columns)
     if not key and is_bare(frame.index):
-        dropped = set(find_columns(frame, rules.drop))
+        dropped = set(find_columns(frame.columns, rules.drop))
         key = _likeliest_key(frame, [j for j in others if j not in dropped], rules)
     levels = [frame.iloc[:, j] for j in key]
     ids = frame.index
@@ -66,22 +65,21 @@ def split_ids(frame: pd.DataFrame, used: list[int], rules: ColumnRules) -> tuple
 
 
 def _likeliest_key(frame: pd.DataFrame, candidates: list[int], rules: ColumnRules) -> list[int]:
-    ranks, indexes = {}, []
+    """Of the columns whose values mostly differ: more than row numbers, then unique, then named as ids."""
+    ranks, index_levels = {}, []
     for j in candidates:
         column, role = frame.iloc[:, j], role_of(frame.columns[j])
-        if role == "label" or (role is None and holds_measurements(column)):
+        content = content_of(column, rules.decimal)
+        if role == "label" or content == "fractions" or (content == "whole numbers" and role is None):
             continue
         try:
             distinct = column.nunique(dropna=False)
         except TypeError:  # lists and records identify nothing
             continue
-        if holds_measurements(column) and has_fractions(column, rules.decimal):
-            continue
-        indexes += [j] if role == "index" else []
+        if role == "index":
+            index_levels.append(j)
         if 2 * distinct > len(frame):
             ranks[j] = is_bare(pd.Index(column)), distinct < len(frame), role is None
-    best = min(ranks, key=ranks.__getitem__, default=None)
-    is_unique = best is not None and not ranks[best][1]
-    if not is_unique and len(indexes) > 1:  # the unnamed levels of a MultiIndex
-        return indexes
-    return [] if best is None else [best]
+    best = sorted(ranks, key=ranks.__getitem__)[:1]
+    is_unique = best and frame.iloc[:, best[0]].is_unique
+    return index_levels if len(index_levels) > 1 and not is_unique else best

@@ -31,7 +31,10 @@ def match_rows(
     if align == "position":
         return None
     if ours is None and theirs is not None and is_bare(theirs) and _is_shuffled_count(theirs):
-        ours = _count(len(theirs), start=int(_whole_numbers(theirs).min() > 0))  # the data's row numbers
+        import pandas as pd
+
+        first = int(_whole_numbers(theirs).min() > 0)
+        ours = pd.RangeIndex(first, first + len(theirs))  # the data's row numbers
     if ours is None or theirs is None:
         if align == "id" and not spare_rows:
             raise InputError(
@@ -39,7 +42,7 @@ def match_rows(
                 "Give it an index, or name them with --id-column."
             )
         return None
-    counts = [is_count(ours), is_count(theirs)]
+    counts = [_is_count(ours), _is_count(theirs)]
     if align is None and any(counts) and (is_bare(ours) or is_bare(theirs)):
         if not all(counts) and (_is_shuffled_count(ours) or _is_shuffled_count(theirs)):
             shuffled, numbered = (other, data) if counts[0] else (data, other)
@@ -81,9 +84,9 @@ def _join(ours: Index, theirs: Index, names: tuple[str, str], spare_rows: bool) 
     if set(ours.names) == set(theirs.names) and len(set(ours.names)) > 1:
         theirs = theirs.reorder_levels(ours.names)
     levels = [_comparable(ours.get_level_values(j), theirs.get_level_values(j)) for j in range(ours.nlevels)]
-    wanted, known = (
-        pd.MultiIndex.from_arrays(side) if side[1:] else side[0] for side in zip(*levels, strict=True)
-    )
+    wanted, known = levels[0]
+    if len(levels) > 1:
+        wanted, known = map(pd.MultiIndex.from_arrays, zip(*levels, strict=True))
     if wanted.equals(known):
         return np.arange(len(ours))
     for keys, ids, name in zip((wanted, known), (ours, theirs), names, strict=True):
@@ -118,18 +121,12 @@ def _comparable(ours: Index, theirs: Index) -> tuple[Index, Index]:
     return best
 
 
-def _count(rows: int, start: int) -> Index:
-    import pandas as pd
-
-    return pd.RangeIndex(start, start + rows)
-
-
 def is_bare(ids: Index) -> bool:
     """Whether these are whole numbers that nobody named as ids, so that they may be mere row numbers."""
     return (ids.name is None or role_of(ids.name) == "index") and len(_whole_numbers(ids)) == len(ids)
 
 
-def is_count(ids: Index) -> bool:
+def _is_count(ids: Index) -> bool:
     """0, 1, 2, ... as pandas numbers rows, or 1, 2, 3, ... as R does."""
     numbers = _whole_numbers(ids)
     return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
@@ -137,7 +134,7 @@ def is_count(ids: Index) -> bool:
 
 def is_numbering(ids: Index) -> bool:
     """Whether an index says nothing but the position of each row."""
-    return is_bare(ids) and is_count(ids)
+    return is_bare(ids) and _is_count(ids)
 
 
 def _is_shuffled_count(ids: Index) -> bool:
