@@ -321,14 +321,14 @@ def test_classes_in_the_middle_of_whole_numbers_are_asked_about():
 
 
 def test_one_message_has_the_flags_for_every_doubtful_column():
-    table = DATA.assign(true=ORDER % 4, found=np.arange(N) % 4)[["a", "true", "found", "b", "c"]]
+    table = DATA.assign(known=ORDER % 4, found=np.arange(N) % 4)[["a", "known", "found", "b", "c"]]
     with pytest.raises(InputError) as refusal:
         load(save(table, "x.csv", index=False), [])
     assert str(refusal.value) == (
-        "x.csv: columns 'true', 'found' hold whole numbers that could be class labels. If so, pass "
-        "--drop x.csv:true --drop x.csv:found. For a feature, pass --keep x.csv:true --keep x.csv:found."
+        "x.csv: columns 'known', 'found' hold whole numbers that could be class labels. If so, pass "
+        "--drop x.csv:known --drop x.csv:found. For a feature, pass --keep x.csv:known --keep x.csv:found."
     )
-    settled = load("x.csv", [], labels="true", flags=Flags(keep=["found"]))
+    settled = load("x.csv", [], labels="known", flags=Flags(keep=["found"]))
     assert settled.columns == ["a", "found", "b", "c"]
 
 

@@ -154,6 +154,7 @@ AMBIGUOUS = {
     "classes called y": (PLAIN.assign(y=np.arange(N) % 2).to_csv(index=False), X),
     "0,1,2 above whole numbers": ("0,1,2\n" + bare(SMALL), SMALL),
     "years": ("2019,2020,2021\n" + bare(X), X),
+    "a name like a value": ("true,guess,error\n" + bare(X), X),
     "wavelengths": (bare([np.linspace(400.5, 700.5, 9), *SPECTRA]), SPECTRA),
     "units": (CLEAN.replace("a,b,c\n", "a,b,c\n,mm,mm,kg\n"), X),
     "one column with decimal commas": (PLAIN.a.to_csv(sep=";", decimal=",", index=False), X[:, :1]),

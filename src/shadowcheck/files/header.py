@@ -101,9 +101,10 @@ def _names_columns(head: Head, start: int) -> bool | None:
         return False if first != ["0"] and any(row[-1] == first[-1] for row in body) else None
     if counts and numbers:
         return True if unusual & {"whole", "long run"} else None
-    has_words = not all(is_missing(cell) or cell in numbers for cell in head.cells(first))
-    stands_out = "whole" in unusual or (unusual and len(body) >= 10)
-    return None if (traits and has_words) or (stands_out and len(set(numbers)) > 1) else False
+    words = [cell for cell in head.cells(first) if not (is_missing(cell) or cell in numbers)]
+    could_be_names = words and (traits or len(words) >= len(numbers))  # as in true,predicted
+    stands_out = len(set(numbers)) > 1 and ("whole" in unusual or (unusual and len(body) >= 10))
+    return None if could_be_names or stands_out else False
 
 
 def _traits(numbers: Row) -> set[str]:
