@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
 
 from shadowcheck import InputError, audit, compare, measure, recording
-from shadowcheck.auditing import running
+from shadowcheck.auditing import references
 from shadowcheck.findings import CODES
 from shadowcheck.measures import METRICS, sizes, sweep
 from tests.findings import oracles
@@ -212,7 +212,7 @@ def test_a_large_input_is_estimated_yet_collapse_is_sought_in_every_row(monkeypa
 
 def test_exact_uses_every_row(result, monkeypatch):
     monkeypatch.setattr(sizes, "AUDIT_ALL_ROWS", 100)
-    monkeypatch.setattr(running, "QUERIES", (50, 50))
+    monkeypatch.setattr(references, "QUERIES", (50, 50))
     assert audit(X, BROKEN, names="stress").scores.sample == 50
     forced = audit(X, BROKEN, exact=True)
     assert (dict(forced.scores), verdict(forced)) == (dict(result.scores), verdict(result))

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from shadowcheck.auditing.results import Curve, Shepard
-from shadowcheck.findings.evidence import Data
+from shadowcheck.findings.evidence import DataEvidence
 from shadowcheck.measures import Scores, Space, as_space, sizes
 from shadowcheck.measures.dataset import Dataset
 from shadowcheck.measures.measuring import Options, choose_k, score
 from shadowcheck.validation import Array
 
-QUERIES = 200
-REFERENCE_DISTANCES = 100_000_000
+QUERY_DISTANCES = 1_000_000_000
+QUERIES = (200, 2_000)
 SHUFFLED_ROWS = 400  # a smaller map is shuffled several times, up to this many rows in all
 CURVE_POINTS = 100
 SHEPARD_BINS = 60
@@ -42,26 +42,43 @@ def score_maps(dataset: Dataset, options: Options) -> dict[Any, Scores]:
     return {key: scores.get(key, undefined) for key in dataset.ys}
 
 
-def chance_and_pca(data: Data, options: Options) -> tuple[dict[str, Values], dict[int, Values]]:
-    """The scores of each map with its rows shuffled, and those of a PCA for each number of columns."""
+def query_rows(n: int) -> int:
+    """How many of n rows an estimate queries."""
+    return int(np.clip(QUERY_DISTANCES // n, *QUERIES))
+
+
+def chance(data: DataEvidence, options: Options) -> dict[str, Values]:
+    """The scores of each map with its rows shuffled."""
     n, ys, rng = data.x.n, data.dataset.ys, np.random.default_rng([data.seed, 1])
     turns = range(min(-(-SHUFFLED_ROWS // n), 20))
     orders = [rng.permutation(data.shuffled)[np.argsort(data.shuffled)] for _ in turns]
-    maps: dict[Any, Space] = {
-        (name, turn): y.subset(orders[turn]) for name, y in ys.items() for turn in turns
-    }
-    dimensions = {y.data.shape[1] for y in ys.values()}
-    if data.columns is not None:
-        maps |= {count: as_space(data.columns.principal_scores(count), name="PCA") for count in dimensions}
-    sample = None if n <= sizes.REFERENCE_ROWS else int(np.clip(REFERENCE_DISTANCES // n, 20, QUERIES))
+    maps = {(name, turn): y.subset(orders[turn]) for name, y in ys.items() for turn in turns}
+    scores = _estimates(data, maps, options, None if n <= sizes.REFERENCE_ROWS else query_rows(n) // 10)
+
+    def mean(name: str, measure: str) -> float:
+        return float(np.mean([scores[name, turn][measure] for turn in turns]))
+
+    return {name: {measure: mean(name, measure) for measure in options.names} for name in ys}
+
+
+def pca(data: DataEvidence, options: Options) -> dict[int, Values]:
+    """The scores of a PCA, for each number of columns that a map has.
+
+    A reader sets them against a map's own, so they are as precise as an estimate of those.
+    """
+    if data.columns is None:
+        return {}
+    dimensions = {y.data.shape[1] for y in data.dataset.ys.values()}
+    maps = {count: as_space(data.columns.principal_scores(count), name="PCA") for count in dimensions}
+    scores = _estimates(data, maps, options, query_rows(data.x.n))
+    return {count: dict(scores[count]) for count in dimensions}
+
+
+def _estimates(
+    data: DataEvidence, maps: dict[Any, Space], options: Options, sample: int | None
+) -> dict[Any, Scores]:
     options = replace(options, sample=sample, rng=data.seed, exact=False, groups=2)
-    scores = score_maps(replace(data.dataset, ys=maps), options)
-
-    def mean(keys: list[Any]) -> Values:
-        return {name: float(np.mean([scores[key][name] for key in keys])) for name in options.names}
-
-    chance = {name: mean([(name, turn) for turn in turns]) for name in ys}
-    return chance, {count: {} if data.columns is None else mean([count]) for count in dimensions}
+    return score_maps(replace(data.dataset, ys=maps), options)
 
 
 def in_data(dataset: Dataset, options: Options) -> Values:
@@ -72,7 +89,7 @@ def in_data(dataset: Dataset, options: Options) -> Values:
     return dict(score(replace(dataset, ys={"X": dataset.x}), replace(options, names=names))["X"])
 
 
-def curves(data: Data, options: Options, recalls: dict[str, Scores]) -> dict[str, Curve]:
+def curves(data: DataEvidence, options: Options, recalls: dict[str, Scores]) -> dict[str, Curve]:
     """R_NX at sizes spread evenly on a log scale.
 
     In a subsample, K neighbours cover what K n / m do among all rows. That leaves out the smallest
@@ -82,7 +99,7 @@ def curves(data: Data, options: Options, recalls: dict[str, Scores]) -> dict[str
     rows = np.sort(data.shuffled[: sizes.AUDIT_ALL_ROWS])
     ys = {name: y.subset(rows) for name, y in dataset.ys.items()}
     part = replace(dataset, x=data.x.subset(rows), ys=ys, labels=dataset.labels[:0])
-    sample = None if n <= sizes.REFERENCE_ROWS else QUERIES
+    sample = None if n <= sizes.REFERENCE_ROWS else QUERIES[0]
     wanted = Options(["rnx_auc"], choose_k(None, len(rows), []), sample, data.seed, options.n_jobs, groups=2)
     steps = np.unique(np.geomspace(1, len(rows) - 2, CURVE_POINTS).round().astype(int))
     counts = steps * (n - 1) // (len(rows) - 1)
@@ -96,7 +113,7 @@ def curves(data: Data, options: Options, recalls: dict[str, Scores]) -> dict[str
     return by_name
 
 
-def shepard(data: Data, y: Space) -> Shepard:
+def shepard(data: DataEvidence, y: Space) -> Shepard:
     """The joint histogram of the distances among at most 1,000 rows."""
     rows = data.shuffled[: sizes.REFERENCE_ROWS]
     (before, x_edges), (after, y_edges) = (_binned(space, rows) for space in (data.x, y))

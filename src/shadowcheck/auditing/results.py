@@ -33,7 +33,7 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """The verdict on one embedding.
+    """What an audit found out about one embedding.
 
     Attributes
     ----------

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from shadowcheck.auditing.group_tables import group_columns, pair_columns
-from shadowcheck.auditing.references import chance_and_pca, curves, in_data, score_maps, shepard
+from shadowcheck.auditing import references
 from shadowcheck.auditing.results import Audit, Comparison
 from shadowcheck.errors import InputError
+from shadowcheck.findings import CODES
 from shadowcheck.findings.answers import answer
 from shadowcheck.findings.catalogue import examine
-from shadowcheck.findings.evidence import Data, Map
-from shadowcheck.findings.graphs import CLOSE, NEIGHBOURS
+from shadowcheck.findings.evidence import DataEvidence, MapEvidence
+from shadowcheck.findings.graphs import CLOSE, NEIGHBORS, NeighborGraph
 from shadowcheck.measures import DEFAULT_MEASURES, Scores, sizes
 from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
 from shadowcheck.measures.measuring import DEFAULT_K, Options, check_measures, check_options
@@ -23,12 +23,21 @@ from shadowcheck.validation import Array
 
 LABEL_MEASURES = ("knn_accuracy", "neighborhood_hit", "class_trustworthiness", "class_continuity")
 RELIABILITY = "neighbor_recall"
-QUERY_DISTANCES = 1_000_000_000
-QUERIES = (200, 2_000)
 
 
 def default_names(labelled: bool) -> tuple[str, ...]:
-    """The measures that an audit reports unless told otherwise."""
+    """The measures that an audit reports unless told otherwise.
+
+    Parameters
+    ----------
+    labelled : bool
+        Whether the audit has labels, which add their own measures.
+
+    Examples
+    --------
+    >>> default_names(labelled=True)[len(DEFAULT_MEASURES) :]
+    ('knn_accuracy', 'neighborhood_hit', 'class_trustworthiness', 'class_continuity')
+    """
     return DEFAULT_MEASURES + (LABEL_MEASURES if labelled else ())
 
 
@@ -142,7 +151,7 @@ def _options(
     if data.x.is_point:
         raise InputError(f"All {n} rows of X coincide, so there is nothing for a map to keep. Check X.")
     if not exact and sample is None and n > sizes.AUDIT_ALL_ROWS:
-        sample = int(np.clip(QUERY_DISTANCES // n, *QUERIES))
+        sample = references.query_rows(n)
     names = check_measures(default_names(len(data.labels) > 0) if names is None else names)
     return check_options(data, names, k, sample, exact, rng, n_jobs)
 
@@ -150,38 +159,38 @@ def _options(
 def _audit_all(dataset: Dataset, options: Options) -> Comparison:
     results = Comparison()
     with ONE_BLAS_THREAD:
-        data = Data(dataset, rng=options.rng, n_jobs=options.n_jobs, exact=options.exact)
-        views = {name: Map(data, y) for name, y in dataset.ys.items()}
-        scores = score_maps(dataset, replace(options, remembered=_remembered(options.k, dataset.x.n)))
+        data = DataEvidence(dataset, rng=options.rng, n_jobs=options.n_jobs, exact=options.exact)
+        maps = {name: MapEvidence(data, y) for name, y in dataset.ys.items()}
+        scores = references.score_maps(dataset, replace(options, remembered=_remembered(options.k, data.x.n)))
         recalls = scores
         if RELIABILITY not in options.names:
-            recalls = score_maps(dataset, replace(options, names=[RELIABILITY]))
-        chance, pca = chance_and_pca(data, options)
-        curve, own_scores = curves(data, options, recalls), in_data(dataset, options)
-        labels = None if data.classes is None else data.classes.membership()
-        neighbors = _true_neighbours(data)
+            recalls = references.score_maps(dataset, replace(options, names=[RELIABILITY]))
+        chance, pca = references.chance(data, options), references.pca(data, options)
+        curves, in_data = references.curves(data, options, recalls), references.in_data(dataset, options)
+        labels = None if data.classes is None else data.classes.groups.membership()
+        neighbors = _true_neighbors(data.examined)
         for name in dataset.ys:
-            view = views.pop(name)  # its graphs are freed before the next map's are built
-            findings, checks = examine(view)
+            evidence = maps.pop(name)  # its graphs are freed before the next map's are built
+            findings, checks = examine(evidence, CODES)
             results[name] = Audit(
                 name=name,
                 scores=scores[name],
                 findings=findings,
-                answers=answer(view, findings, checks),
+                answers=answer(evidence, findings, checks),
                 checks=checks,
                 chance=chance[name],
-                pca=pca[view.dimension],
-                in_data=own_scores,
-                embedding=view.points,
+                pca=pca.get(evidence.dimension, {}),
+                in_data=in_data,
+                embedding=evidence.points,
                 ids=dataset.ids,
                 labels=labels,
-                membership=view.groups.membership() if labels is None else labels,
+                membership=evidence.groups.membership() if labels is None else labels,
                 neighbors=neighbors,
                 reliability=_reliability(recalls[name]),
-                shepard=shepard(data, view.y),
-                curve=curve[name],
-                group_columns=group_columns(view),
-                pair_columns=pair_columns(view),
+                shepard=references.shepard(data, evidence.y),
+                curve=curves[name],
+                group_columns=_group_columns(evidence),
+                pair_columns=_pair_columns(evidence),
                 use_rep=dataset.use_rep,
                 inputs=dataset.inputs,
             )
@@ -194,13 +203,13 @@ def _remembered(k: int, n: int) -> int:
 
     A few beyond k show that the k-th has no tie, so that X's own label scores need no search either.
     """
-    return min(max(NEIGHBOURS, min(k, DEFAULT_K) + 4), n - 1)
+    return min(max(NEIGHBORS, min(k, DEFAULT_K) + 4), n - 1)
 
 
-def _true_neighbours(data: Data) -> Array:
-    examined, near = data.fine.examined, data.fine.unmerged.neighbours[:, :CLOSE]
-    neighbors = np.full((data.x.n, near.shape[1]), -1)
-    neighbors[examined] = examined[near]
+def _true_neighbors(graph: NeighborGraph) -> Array:
+    near = graph.rows[graph.neighbors[:, :CLOSE]]
+    neighbors = np.full((len(graph.node_of), near.shape[1]), -1)
+    neighbors[graph.rows] = near
     return neighbors
 
 
@@ -208,3 +217,29 @@ def _reliability(recall: Scores) -> Array:
     values = np.full(recall.n, np.nan)
     values[recall.rows] = recall.pointwise.get(RELIABILITY, np.nan)
     return values
+
+
+def _group_columns(evidence: MapEvidence) -> dict[str, Array]:
+    data, drawn = evidence.statistics
+    return {
+        "group": evidence.groups.names,
+        "rows": evidence.groups.sizes,
+        "spread_data": data.spread * evidence.data.x.unit,
+        "spread_map": drawn.spread * evidence.y.unit,
+        "nearest_data": data.nearest(),
+        "nearest_map": drawn.nearest(),
+        "purity_data": data.purity(),
+        "purity_map": drawn.purity(),
+    }
+
+
+def _pair_columns(evidence: MapEvidence) -> dict[str, Array]:
+    (data, drawn), pairs = evidence.statistics, np.triu_indices(evidence.groups.count, 1)
+    return {
+        "first": evidence.groups.names[pairs[0]],
+        "second": evidence.groups.names[pairs[1]],
+        "separation_data": data.separation[pairs],
+        "separation_map": drawn.separation[pairs],
+        "distance_data": data.distance[pairs] * evidence.data.x.unit,
+        "distance_map": drawn.distance[pairs] * evidence.y.unit,
+    }

@@ -1,20 +1,17 @@
 """A few rows, one column or one repeated row that make up most of what is seen."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from shadowcheck.findings.definition import detector
-from shadowcheck.findings.evidence import Map
+from shadowcheck.findings.catalogue import detector
+from shadowcheck.findings.evidence import DataEvidence, MapEvidence
 from shadowcheck.findings.graphs import CLOSE, PROBES, TINY, worst_first
+from shadowcheck.findings.margins import FEW, ORDINARY
 from shadowcheck.findings.results import Check, Finding
-from shadowcheck.findings.wording import counted, listed, times
+from shadowcheck.findings.wording import counted, identified, times
 from shadowcheck.measures import Space
 from shadowcheck.validation import Array, as_dense
 
-FEW = 0.01  # of the rows
 REMOTE = 4  # times as far out as all the others
-FAR_OUT = 2  # times as far from the others as a typical row
 OWNED = 0.8  # of an axis's variance
 ONE_COLUMN = 0.95  # of a typical squared distance
 REPEATED = 0.005  # of the rows
@@ -22,35 +19,22 @@ UNUSUAL = 5  # times as often as a typical row
 
 
 @detector(local=True)
-def dominated(view: Map, margin: float = 1) -> Finding | Check:
+def dominated(evidence: MapEvidence, margin: float = 1) -> Finding | Check:
     """A few rows set the map's extent or own an axis, or one column makes X's distances."""
     clear = Check("dominated", "clear", "no few rows set the map's extent, and no column X's distances")
-    return _by_rows(view, margin) or _by_column(view) or clear
+    return _by_rows(evidence, margin) or _by_column(evidence.data) or clear
 
 
-def _by_rows(view: Map, margin: float) -> Finding | None:
+def _by_rows(evidence: MapEvidence, margin: float) -> Finding | None:
     """This sees every row, at any size."""
-    points, n = view.coordinates(slice(None)), view.y.n
-    points -= np.median(points, axis=0)
-    few = max(int(FEW * n), 1)
-    radii = np.linalg.norm(points, axis=1)
-    remoteness, what = _beyond_the_rest(radii, few), "The map's extent is set"
-    for axis in range(view.dimension):
-        along = np.abs(points[:, axis])
-        owners = _beyond_the_rest(along, few)
-        visible = along.max() > radii.max() / REMOTE
-        owned = (along[owners >= margin * REMOTE] ** 2).sum() > OWNED * (along**2).sum()
-        if remoteness.max() < margin * REMOTE and visible and owned:
-            remoteness, what = owners, f"Axis {axis + 1} of the map is taken up"
-    rows = worst_first(remoteness * (remoteness >= margin * REMOTE))
+    rows, what = _remote_rows(evidence.coordinates, margin * REMOTE)
     if not len(rows):
         return None
-    in_data, in_map = (_how_far_out(space, rows[0], view.data.probes) for space in (view.data.x, view.y))
-    ids = view.data.dataset.ids
-    names = f"{listed(rows, 5)}, counting from 0" if ids is None else listed([f"'{n}'" for n in ids[rows]], 5)
-    if in_data >= FAR_OUT:
+    data = evidence.data
+    in_data, in_map = (_how_far_out(space, rows[0], data.shuffled[:PROBES]) for space in (data.x, evidence.y))
+    if in_data >= ORDINARY:
         advice = "These rows are far out in X too. Check them for errors, and map the rest alone."
-    elif view.is_linear:
+    elif evidence.is_linear:
         advice = "The projection magnifies directions in which only these rows vary. Look at further axes."
     else:
         advice = (
@@ -58,19 +42,33 @@ def _by_rows(view: Map, margin: float) -> Finding | None:
         )
     return Finding(
         "dominated",
-        f"{what} by {counted(len(rows), 'row')} ({names}). The furthest is {times(in_map)} as far "
-        f"from the others as a typical row is, and {times(in_data)} in X.",
+        f"{what} by {counted(len(rows), 'row')} ({identified(rows, data.dataset.ids, 5)}). The furthest is "
+        f"{times(in_map)} as far from the others as a typical row is, and {times(in_data)} in X.",
         advice,
-        len(rows) / n,
+        len(rows) / data.x.n,
         rows,
         about="data" if in_data >= min(in_map / 2, REMOTE) else "map",
     )
 
 
-def _beyond_the_rest(lengths: Array, few: int) -> Array:
-    """Each length over the greatest of all but the `few` greatest."""
+def _remote_rows(points: Array, factor: float) -> tuple[Array, str]:
+    """The rows that set the extent, or else those that own an axis, and the words for what they do."""
+    offsets = np.abs(points - np.median(points, axis=0))
+    radii = np.linalg.norm(offsets, axis=1)
+    if len(rows := _beyond_the_rest(radii, factor)):
+        return rows, "The map's extent is set"
+    for axis, along in enumerate(offsets.T, start=1):
+        rows, visible = _beyond_the_rest(along, factor), along.max() > radii.max() / REMOTE
+        if visible and (along[rows] ** 2).sum() > OWNED * (along**2).sum():
+            return rows, f"Axis {axis} of the map is taken up"
+    return np.arange(0), ""
+
+
+def _beyond_the_rest(lengths: Array, factor: float) -> Array:
+    """The rows, furthest first, whose length is `factor` times that of all but a few."""
+    few = max(int(FEW * len(lengths)), 1)
     rest = np.partition(lengths, -few - 1)[-few - 1]
-    return lengths / rest if rest > 0 else np.zeros(len(lengths))
+    return worst_first(lengths * (lengths >= factor * rest) * (rest > 0))
 
 
 def _how_far_out(space: Space, row: int, probes: Array) -> float:
@@ -78,13 +76,11 @@ def _how_far_out(space: Space, row: int, probes: Array) -> float:
     return float(np.median(space.distances([row], probes)) / typical) if typical else np.inf
 
 
-def _by_column(view: Map) -> Finding | None:
-    data, columns = view.data, view.data.columns
+def _by_column(data: DataEvidence) -> Finding | None:
+    columns, rows = data.columns, data.shuffled[: 4 * PROBES]
     if columns is None or columns.count < 3:
         return None
-    rows = data.shuffled[: 4 * PROBES]
-    table = columns.table[rows].astype(float) / np.abs(columns.bounds.astype(float)).max()
-    squares = (table[1:] - table[:-1]) ** 2
+    squares = (columns.scaled(rows[1:]) - columns.scaled(rows[:-1])) ** 2
     totals = squares.sum(axis=1)
     differ = np.flatnonzero(totals)
     if len(differ) < CLOSE:
@@ -98,10 +94,11 @@ def _by_column(view: Map) -> Finding | None:
     if min(share, agreement) < ONE_COLUMN:
         return None
     name = f"'{columns.names[column]}'" if columns.names else f"{column} (counting from 0)"
+    percent = "over 99%" if share > 0.99 else f"{share:.0%}"
     return Finding(
         "dominated",
-        f"Column {name} of X makes {'over 99%' if share > 0.99 else f'{share:.0%}'} of a typical squared "
-        f"distance, so the other {columns.count - 1:,} hardly count.",
+        f"Column {name} of X makes {percent} of a typical squared distance, "
+        f"so the other {columns.count - 1:,} hardly count.",
         "If the columns are in different units, standardise them, and then make and audit the map again.",
         1.0,
         np.arange(data.x.n),
@@ -110,20 +107,19 @@ def _by_column(view: Map) -> Finding | None:
 
 
 @detector()
-def repeated_rows(view: Map, margin: float = 1) -> Finding | Check:
+def repeated_rows(evidence: MapEvidence, margin: float = 1) -> Finding | Check:
     """One row fills a real share of X."""
-    sites = view.data.fine
-    copies = np.bincount(sites.site_of)
-    fewest = max(CLOSE, REPEATED * len(sites.examined), UNUSUAL * np.median(copies))
-    marked = copies >= margin * fewest
+    graph = evidence.data.distinct
+    copies = np.bincount(graph.node_of[graph.node_of >= 0])
+    marked = copies >= margin * max(CLOSE, REPEATED * copies.sum(), UNUSUAL * np.median(copies))
     if not marked.any():
-        return sites.clear("repeated_rows", "no row of X is repeated far more often than the others")
+        return graph.clear("repeated_rows", "no row of X is repeated far more often than the others")
     which = "one and the same in X" if marked.sum() == 1 else f"copies of just {marked.sum():,} rows of X"
-    finding = sites.finding(
+    return graph.finding(
         "repeated_rows",
         marked * copies,
         f"{{rows}} are {which}.",
         "Look for a constant that stands in for missing or failed input. "
         "Whatever shape the map gives these rows is not in the data.",
+        about="data",
     )
-    return replace(finding, about="data")

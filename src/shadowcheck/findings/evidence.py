@@ -3,15 +3,17 @@
 Everything is lazy, so that a single detector pays only for what it needs.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from shadowcheck.findings.columns import Columns
-from shadowcheck.findings.graphs import HIGHEST_SHEET, PROBES, Graph, Sites, touches
-from shadowcheck.findings.groups import Groups, Profile
+from shadowcheck.findings.columns import MOST_AXES, Columns
+from shadowcheck.findings.graphs import HIGHEST_SHEET, NeighborGraph
+from shadowcheck.findings.groups import Groups, GroupStatistics
 from shadowcheck.findings.islands import Seams, find_islands, find_parts
 from shadowcheck.findings.loops import Loops
+from shadowcheck.findings.margins import NOTICEABLE
 from shadowcheck.findings.placement import Placement
 from shadowcheck.measures import Space, sizes
 from shadowcheck.measures.dataset import Dataset
@@ -21,35 +23,36 @@ from shadowcheck.validation import Array, as_dense, check_size
 
 RESOLUTION = 1e-9  # of the typical distance: about what iterative eigensolvers leave
 LINEAR = 1e-4  # of the map's variance may be left by a linear fit, which allows for rounded files
+TOO_WIDE = f"decomposing over {MOST_AXES:,} columns would take too long"
 
 
-class Data:
-    """X, with everything that does not depend on the map. `exact` puts every row in the fine graph.
+class DataEvidence:
+    """X, with everything that does not depend on the map.
 
-    Every subsample is a start of `shuffled`, which the order of the input's rows does not change.
+    `canonical` and `shuffled` list the rows in ways that their order in the input does not change, and every
+    subsample is a start of `shuffled`. `examined` is the graph of a large one, or with `exact` of all rows.
     """
 
     def __init__(self, dataset: Dataset, *, rng: Any, n_jobs: int | None, exact: bool = False) -> None:
-        self.dataset, self.x, self.n_jobs, self.exact = dataset, dataset.x, n_jobs, exact
+        self.dataset, self.x = dataset, dataset.x
         self.seed = int(np.random.default_rng(rng).integers(2**32))
         labels = dataset.labels if len(dataset.labels) else None
-        order = canonical_order(self.x, list(dataset.ys.values()), labels)
-        self.shuffled = np.random.default_rng(self.seed).permutation(order)
-        self.probes = self.shuffled[:PROBES]
+        self.canonical = canonical_order(self.x, list(dataset.ys.values()), labels)
+        self.shuffled = np.random.default_rng(self.seed).permutation(self.canonical)
+        self.examined = NeighborGraph.among(
+            self.x, self.shuffled[: None if exact else sizes.AUDIT_ALL_ROWS], n_jobs
+        )
 
     @lazy
-    def fine(self) -> Sites:
-        return Sites(self.x, self.shuffled[: None if self.exact else sizes.AUDIT_ALL_ROWS], self.n_jobs)
+    def distinct(self) -> NeighborGraph:
+        return self.examined.without_duplicates()
 
     @lazy
-    def coarse(self) -> Sites:
-        if len(self.fine.examined) <= sizes.COARSE_ROWS:
-            return self.fine
-        return Sites(self.x, self.shuffled[: sizes.COARSE_ROWS], self.n_jobs)
-
-    @lazy
-    def probed(self) -> Array:
-        return self.x.distances(self.probes, self.probes)
+    def coarse(self) -> NeighborGraph:
+        if self.examined.n <= sizes.COARSE_ROWS:
+            return self.distinct
+        rows = self.shuffled[: sizes.COARSE_ROWS]
+        return NeighborGraph.among(self.x, rows, self.examined.n_jobs).without_duplicates()
 
     @lazy
     def columns(self) -> Columns | None:
@@ -58,113 +61,120 @@ class Data:
         return Columns(self.x.data, self.shuffled, self.dataset.columns)
 
     @lazy
-    def classes(self) -> Groups | None:
+    def classes(self) -> GroupStatistics | None:
+        """The labelled groups, as they are in X."""
         if not len(self.dataset.labels):
             return None
-        names = [str(name) for name in self.dataset.classes]
-        return Groups(self.dataset.labels, names, self.shuffled, labelled=True)
-
-    @lazy
-    def class_profile(self) -> Profile:
-        assert self.classes is not None
-        return self.profile(self.classes)
-
-    def profile(self, groups: Groups) -> Profile:
-        return Profile(self.x, groups, self.fine.unmerged, self.fine.examined)
+        groups = Groups(self.dataset.labels, self.dataset.classes, self.shuffled, labelled=True)
+        return GroupStatistics(groups, self.x, self.examined)
 
     @lazy
     def parts(self) -> Array:
-        """For each fine site, the number of its part of X, or -1."""
-        return find_parts(self.fine)
+        """For each distinct row, the number of its part of X, or -1."""
+        return find_parts(self.distinct)
 
     @lazy
     def loops(self) -> Loops:
         return Loops(self.coarse, dimension=self.coarse.dimension, smallest=3.3, filled=0.65)
 
-    def sheet(self, dimension: int) -> Sites | None:
-        """The finest graph with at most this many local dimensions. The coarse one sees past noise."""
-        most = min(dimension, HIGHEST_SHEET)
-        return next((sites for sites in (self.fine, self.coarse) if sites.dimension <= most), None)
 
-
-class Map:
+class MapEvidence:
     """One embedding of `data`. `points` are a copy, since the caller may change Y later."""
 
-    def __init__(self, data: Data, y: Space) -> None:
+    def __init__(self, data: DataEvidence, y: Space) -> None:
         check_size(y.data.shape, y.name)
         self.data, self.y, self.points = data, y, np.array(as_dense(y.data), dtype=np.float64)
         self.dimension = self.points.shape[1]
-        self._graphs: dict[Sites, Graph] = {}
+        self._graphs: dict[NeighborGraph, NeighborGraph] = {}
 
-    def graph(self, sites: Sites) -> Graph:
-        """The map's own neighbour graph on these sites."""
-        if sites not in self._graphs:
-            self._graphs[sites] = Graph(self.y.subset(sites.origins), sites.order, self.data.n_jobs)
-        return self._graphs[sites]
-
-    def coordinates(self, rows: Array | slice) -> Array:
-        """Positions in the units of `y.distances`, where squares cannot overflow."""
-        return self.points[rows] / self.y.unit - self.points[self.data.probes[0]] / self.y.unit
+    def drawn(self, graph: NeighborGraph) -> NeighborGraph:
+        """The map's own graph of the same nodes."""
+        if graph not in self._graphs:
+            self._graphs[graph] = replace(graph, space=self.y.subset(graph.rows))
+        return self._graphs[graph]
 
     @lazy
-    def probed(self) -> Array:
-        return self.y.distances(self.data.probes, self.data.probes)
+    def examined(self) -> NeighborGraph:
+        return self.drawn(self.data.examined)
+
+    @lazy
+    def sheet(self) -> NeighborGraph | None:
+        """X's finest graph that the map could lay flat. The coarse one sees past noise."""
+        most = min(self.dimension, HIGHEST_SHEET)
+        if self.data.distinct.dimension <= most:
+            return self.data.distinct
+        return self.data.coarse if self.data.coarse.dimension <= most else None
+
+    @lazy
+    def coordinates(self) -> Array:
+        """Positions in the units of `y.distances`, where squares cannot overflow."""
+        scaled = self.points / self.y.unit
+        return scaled - scaled[self.data.shuffled[0]]
 
     @lazy
     def resolutions(self) -> Array:
         """For each row, how near to it others count as being at its position."""
-        return np.maximum(self.y.width(rows=np.arange(self.y.n)), RESOLUTION * np.median(self.probed))
+        typical = np.median(self.examined.among_probes)
+        return np.maximum(self.y.width(rows=np.arange(self.y.n)), RESOLUTION * typical)
 
     @lazy
-    def is_linear(self) -> bool:
-        """Whether the map is a linear function of X's columns, in rows enough for that to tell."""
+    def why_not_linear(self) -> str:
+        """Empty if the map is a linear function of X's columns, in rows enough for that to tell."""
         columns = self.data.columns
-        if columns is None or not columns.solvable or self.y.is_point or 2 * columns.axes > len(columns.rows):
-            return False
-        return columns.unexplained(self.coordinates(columns.rows), columns.axes) <= LINEAR
+        if columns is None:
+            return "X is given as distances, which have no axes"
+        if not columns.solvable:
+            return TOO_WIDE
+        if 2 * columns.axes > (rows := len(columns.rows)):
+            return f"with rank {columns.axes} and only {rows} rows, almost any map is close to linear"
+        if columns.unexplained(self.coordinates, columns.axes) > LINEAR:
+            return "the map is not a linear projection of X"
+        return ""
 
-    @lazy
-    def unmerged(self) -> Graph:
-        """The map's graph of all the examined rows."""
-        sites = self.data.fine
-        if sites.n == len(sites.examined):
-            return self.graph(sites)
-        return Graph(self.y.subset(sites.examined), sites.unmerged.order, self.data.n_jobs)
+    @property
+    def is_linear(self) -> bool:
+        return not self.why_not_linear
 
     @lazy
     def placement(self) -> Placement:
-        return Placement(self.data.fine.unmerged, self.unmerged)
+        return Placement(self.data.examined, self.examined)
+
+    def of_strays(self, graph: NeighborGraph) -> Array:
+        """Marks the nodes that may well be misplaced. Their long edges are no sign of a tear or a fold."""
+        return self.placement.suspect[self.examined.node_of[graph.rows]]
+
+    def pulled_apart(self, source: NeighborGraph, target: NeighborGraph) -> Array:
+        """Marks the edges of one space that are too long for neighbours in the other."""
+        long = target.lengths_of(source.neighbors) > NOTICEABLE * target.radius[:, None]
+        return long & ~source.touching(self.of_strays(source))
 
     @lazy
     def islands(self) -> Array:
         """For every row, the number of its island, or -1."""
-        sites = self.data.fine
-        return find_islands(self.graph(sites), self.coordinates(slice(None)), sites.origins)
+        return find_islands(self.drawn(self.data.distinct), self.coordinates)
 
     @lazy
     def seams(self) -> Seams:
-        sites = self.data.fine
-        drawn, astray = self.graph(sites), sites.of_rows(self.placement.suspect)
-        pulled = drawn.lengths_of(sites.neighbours) > 1.5 * drawn.radius[:, None]
-        return Seams(sites, self.islands[sites.origins], pulled & ~touches(sites.neighbours, astray))
+        graph = self.data.distinct
+        return Seams(graph, self.islands[graph.rows], self.pulled_apart(graph, self.drawn(graph)))
 
     @lazy
     def groups(self) -> Groups:
         """The labels, or else the islands."""
         if self.data.classes is not None:
-            return self.data.classes
+            return self.data.classes.groups
         names = [f"island {number + 1}" for number in range(self.islands.max() + 1)]
         return Groups(self.islands, names, self.data.shuffled, labelled=False)
 
     @lazy
-    def profiles(self) -> tuple[Profile, Profile]:
+    def statistics(self) -> tuple[GroupStatistics, GroupStatistics]:
         """The groups as they are in X, and as they are drawn."""
-        in_data = self.data.class_profile if self.groups.labelled else self.data.profile(self.groups)
-        return in_data, Profile(self.y, self.groups, self.unmerged, self.data.fine.examined)
+        in_data = self.data.classes or GroupStatistics(self.groups, self.data.x, self.data.examined)
+        return in_data, GroupStatistics(self.groups, self.y, self.examined)
 
     @lazy
     def loops(self) -> Loops:
         # Stricter than for X, since good reducers enlarge the gaps that any random sample has.
-        sites = self.data.coarse
-        smallest = max(4.5, 0.14 * sites.n**0.5)
-        return Loops(self.graph(sites), dimension=sites.dimension, smallest=smallest, filled=0.5)
+        graph = self.data.coarse
+        smallest = max(4.5, 0.14 * graph.n**0.5)
+        return Loops(self.drawn(graph), dimension=graph.dimension, smallest=smallest, filled=0.5)

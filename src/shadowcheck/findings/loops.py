@@ -1,4 +1,4 @@
-"""Loops that one space has and the other lacks.
+"""The large loops of a neighbour graph, by persistent homology.
 
 Lengths are measured along each space's neighbour graph, in neighbourhood radii, so that bending and
 uneven stretch do not matter. A loop's size is the scale at which the Rips complex fills it: a third of
@@ -6,6 +6,7 @@ its circumference.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -13,15 +14,14 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import squareform
 
-from shadowcheck.findings.graphs import Graph, pieces
-from shadowcheck.measures import nearest
+from shadowcheck.findings.graphs import NeighborGraph, components, firsts
 from shadowcheck.measures.deferred import lazy
 from shadowcheck.validation import Array
 
 LANDMARKS = 300
-COVER = 0.7
+COVER = 0.7  # the path length within which every node has a landmark, unless they run out
 MOST_LOOPS = 4
-CURVE_NEIGHBOURS = 24
+CURVE_NEIGHBORS = 24
 
 
 class Loops:
@@ -30,22 +30,17 @@ class Loops:
     One counts as missing from the other space if it is filled there at `filled` times its own size.
     """
 
-    def __init__(self, graph: Graph, *, dimension: int, smallest: float, filled: float) -> None:
-        self.smallest, self.filled = smallest, filled
-        near, lengths = graph.neighbours, graph.lengths
-        if dimension == 1:  # a random gap breaks a curve long before it punctures a sheet
-            near, lengths = nearest(graph.space, min(CURVE_NEIGHBOURS, graph.n // 8), n_jobs=graph.n_jobs)
-        radius = lengths[:, -1] + graph.width
+    def __init__(self, graph: NeighborGraph, *, dimension: int, smallest: float, filled: float) -> None:
+        self.graph, self.smallest, self.filled = graph, smallest, filled
+        # A random gap breaks a curve long before it punctures a sheet.
+        wide = replace(graph, k=min(CURVE_NEIGHBORS, graph.n // 8)) if dimension == 1 else graph
         # One-sided edges jump between the layers of a sheet, but without them a solid is a sponge.
-        mutual = (lengths <= radius[near]) | (dimension > 2)
-        usual = graph.usual(radius)
+        kept = wide.mutual | (dimension > 2)
+        near, usual = wide.neighbors, graph.usual(wide.radius)
         jitter = np.random.default_rng(0).uniform(1e-7, 1e-6, near.shape)  # no two paths tie, even on a grid
-        weights = 2 * lengths / (usual[:, None] + usual[near]) + jitter[np.argsort(graph.order)]
-        self.graph = graph
-        self.edges = sparse.csr_array(
-            (weights[mutual], (np.nonzero(mutual)[0], near[mutual])), (graph.n,) * 2
-        )
-        self.edges = self.edges.maximum(self.edges.T)
+        weights = 2 * wide.lengths / (usual[:, None] + usual[near]) + jitter[np.argsort(graph.order)]
+        edges = sparse.csr_array((weights[kept], (np.nonzero(kept)[0], near[kept])), (graph.n, graph.n))
+        self.edges = edges.maximum(edges.T)
 
     @lazy
     def landmarks(self) -> tuple[Array, Array]:
@@ -74,8 +69,8 @@ class Loops:
         chord = np.argwhere(paths == size)[0]
         common = np.flatnonzero((paths[chord] < size).all(axis=0))
         common = common[np.argsort(paths[chord][:, common].sum(axis=0))]
-        sides = pieces(sparse.csr_array(paths[np.ix_(common, common)] < size))
-        waypoints = rows[common[np.unique(sides, return_index=True)[1]]]
+        sides = components(sparse.csr_array(paths[np.ix_(common, common)] < size))
+        waypoints = rows[common[firsts(sides)]]
         previous = dijkstra(self.edges, indices=rows[chord], return_predecessors=True)[1]
         for towards, row in product(previous, waypoints):
             while towards[row] >= 0:

@@ -25,7 +25,7 @@ class Finding:
     sample : int or None
         The size of the subsample, if not every row was examined.
     islands : int
-        How many pieces `torn` left.
+        How many islands `torn` left.
     groups : tuple of tuples of str
         The names of the groups that it concerns, worst first. Empty if it concerns none.
     about : {"map", "data"}

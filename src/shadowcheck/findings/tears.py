@@ -1,157 +1,159 @@
 """Gaps that the data does not have, and distant parts of it laid on one another."""
 
-from dataclasses import replace
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
-from shadowcheck.findings.definition import detector
-from shadowcheck.findings.evidence import Map
-from shadowcheck.findings.graphs import CLOSE, Sites, links, touches, worst_first
-from shadowcheck.findings.islands import CUT, REAL_GAP, Seams
+from shadowcheck.findings.catalogue import detector
+from shadowcheck.findings.evidence import MapEvidence
+from shadowcheck.findings.graphs import CLOSE, NeighborGraph, adjacency, worst_first, worst_pairs
+from shadowcheck.findings.islands import CUT, FEWEST_EDGES, REAL_GAP, Seams
+from shadowcheck.findings.margins import FEW, ORDINARY
 from shadowcheck.findings.results import Check, Finding
-from shadowcheck.findings.sheets import PARTED, RIPPED, ends, stretches
 from shadowcheck.findings.wording import times
 from shadowcheck.validation import Array
 
-FRINGE = 2  # times the neighbourhood radius that is typical of an island
-FOLDED_SHARE = 0.01  # of a sheet
+RIPPED = 5  # times the usual length
+PARTED = 3  # the same, for an edge between separate islands of the map
 OVERLAID = 0.4  # two parts' shares of each other as neighbours in the map add up to 1 if fully mixed
 
 
 @detector(version=2, local=True)
-def torn(view: Map, margin: float = 1) -> Finding | Check:
+def torn(evidence: MapEvidence, margin: float = 1) -> Finding | Check:
     """The map opens a gap where the data has none."""
-    sites, seams = view.data.fine, view.seams
-    cut, ripped = seams.ratio >= margin * CUT, np.zeros(sites.n)
-    if view.data.sheet(view.dimension) is not None:
-        ripped, parted = _rips(view)
+    graph, seams = evidence.data.distinct, evidence.seams
+    cut, ripped = seams.ratio >= margin * CUT, np.zeros(graph.n)
+    if evidence.sheet is not None:
+        ripped, parted = _rips(evidence)
         cut |= parted
     if not (cut.any() or ripped.any()):
-        return sites.clear("torn", "no gap in the map runs through data as dense as that beside it")
-    message, groups = "{rows} are drawn far from a close neighbour in X.", []
-    islands = len(np.unique(seams.pairs[cut]))
-    if islands:
-        worst = worst_first(cut * (1 + seams.ratio))
-        sides = [_sides(view, pair) for pair in seams.pairs[worst]]
-        groups = [tuple(dict.fromkeys(filter(None, names))) for names in sides]
+        return graph.clear("torn", "no gap in the map runs through data as dense as that beside it")
+    worst, islands = worst_first(cut * seams.ratio), np.unique(seams.pairs[cut])
+    name = {
+        island: evidence.groups.majority(np.flatnonzero(evidence.islands == island)) for island in islands
+    }
+    sides = [(name[first], name[second]) for first, second in seams.pairs[worst]]
+    message = "{rows} are drawn far from a close neighbour in X."
+    if sides:
+        first, second = map(evidence.groups.spoken, sides[0])
+        where = f", within {first}," if first == second else f", between {first} and {second},"
         message = (
-            f"Connected data is split into {islands} islands, with {{rows}} on the seams. "
-            f"The worst gap{_where(view, sides[0])} is crossed by {times(seams.ratio[worst[0]])} as many "
-            "of X's neighbour links as the middle of an island is."
+            f"Connected data is split into {len(islands)} islands, with {{rows}} on the seams. "
+            f"The worst gap{where if all(sides[0]) else ''} is crossed by {times(seams.ratio[worst[0]])} "
+            "as many of X's neighbour links as the middle of an island is."
         )
-    finding = sites.finding(
+    return graph.finding(
         "torn",
-        ripped + ends(sites, seams.edges(cut)),
+        ripped + graph.ends(seams.edges(cut)),
         message,
         "Do not read the gaps at these rows as gaps in the data. "
         "Try a larger perplexity or more neighbours, or one more dimension.",
+        islands=len(islands),
+        groups=_distinct(map(_distinct, sides)),
     )
-    return replace(finding, islands=islands, groups=tuple(dict.fromkeys(filter(None, groups))))
 
 
-def _rips(view: Map) -> tuple[Array, Array]:
-    """On a sheet, single edges tell: how many are ripped at each site, and which seams they cross."""
-    sites, seams = view.data.fine, view.seams
-    stretch, short = stretches(sites, view.graph(sites))
-    stretch[touches(sites.neighbours[:, :CLOSE], sites.of_rows(view.placement.suspect))] = 0
-    if sites.dimension > 1:  # a curve's seams have too few edges for their ratio to clear them
-        stretch[_between_fringes(sites, seams)[:, :CLOSE]] = 0
-    keys = seams.pair_of[:, :CLOSE][seams.across[:, :CLOSE] & (stretch > PARTED)]
-    parted = np.array([np.count_nonzero(keys == key) >= 3 for key in seams.keys], dtype=bool)
-    ripped = ends(sites, stretch > RIPPED)
+def _distinct(items: Iterable[Any]) -> tuple[Any, ...]:
+    """Each item that is not empty, once."""
+    return tuple(dict.fromkeys(filter(None, items)))
+
+
+def stretches(source: NeighborGraph, target: NeighborGraph) -> tuple[Array, Array]:
+    """How many times its usual length each close edge of `source` has in `target`, and which are short.
+
+    An edge that is long or one-sided counts as 0: it may jump between layers that a faithful map separates.
+    """
+    near, lengths, drawn = source.neighbors, source.lengths, target.lengths_of(source.neighbors)
+    before, after = (source.usual(np.median(edges[:, :CLOSE], axis=1)) for edges in (lengths, drawn))
+    # Where the map shrinks almost to nothing, an ordinary edge would look many times too long.
+    after = np.maximum(after, before * np.median(after / before) / 2)
+    before = np.minimum(before[:, None], before[near]) + source.tie_width[:, None]
+    after = np.maximum(after[:, None], after[near]) + target.tie_width[:, None]
+    firm = source.mutual & (np.arange(near.shape[1]) < CLOSE)
+    if source.dimension == 1:  # no short edge crosses a random gap in a curve, so long ones must count
+        return firm * drawn / after / np.maximum(1, lengths / before), firm
+    return (firm & (lengths <= ORDINARY * before)) * drawn / after, lengths <= before
+
+
+def _rips(evidence: MapEvidence) -> tuple[Array, Array]:
+    """On a sheet, single edges tell: how many are ripped at each node, and which seams they cross."""
+    graph, seams = evidence.data.distinct, evidence.seams
+    stretch, short = stretches(graph, evidence.drawn(graph))
+    stretch[graph.touching(evidence.of_strays(graph))] = 0
+    if graph.dimension > 1:  # a curve's seams have too few edges for their ratio to clear them
+        stretch[_between_fringes(seams)] = 0
+    crossed = seams.of_edges[(stretch > PARTED) & (seams.of_edges >= 0)]
+    parted = np.bincount(crossed, minlength=len(seams.pairs)) >= FEWEST_EDGES
+    ripped = graph.ends(stretch > RIPPED)
     # A cut across a sheet passes about sqrt(n) rows, and stray edges touch fewer.
-    long_enough = np.count_nonzero(ripped) >= (2 if sites.dimension == 1 else np.sqrt(sites.n) / 2)
+    long_enough = np.count_nonzero(ripped) >= (2 if graph.dimension == 1 else np.sqrt(graph.n) / 2)
     return ripped * (long_enough and (stretch[short] > PARTED).any()), parted
 
 
-def _between_fringes(sites: Sites, seams: Seams) -> Array:
+def _between_fringes(seams: Seams) -> Array:
     """Marks the edges across real gaps. A narrow neck has few edges too, but is as dense as its islands."""
-    typical = ndimage.median(sites.radius, seams.island + 1, np.arange(seams.count + 1))
-    sparse = sites.radius > FRINGE * np.array(typical)[seams.island + 1]
-    return seams.edges(seams.ratio <= REAL_GAP) & touches(sites.neighbours, sparse)
-
-
-def _sides(view: Map, islands: Array) -> list[str]:
-    return [view.groups.commonest(np.flatnonzero(view.islands == island)) for island in islands]
-
-
-def _where(view: Map, names: list[str]) -> str:
-    first, second = map(view.groups.spoken, names)
-    if not all(names):
-        return ""
-    return f", within {first}," if first == second else f", between {first} and {second},"
+    radius, island = seams.graph.radius, seams.island + 1
+    typical = np.array(ndimage.median(radius, island, np.arange(seams.count + 1)))
+    return seams.edges(seams.ratio <= REAL_GAP) & seams.graph.touching(radius > ORDINARY * typical[island])
 
 
 @detector(version=2, local=True)
-def folded(view: Map, margin: float = 1) -> Finding | Check:
+def folded(evidence: MapEvidence, margin: float = 1) -> Finding | Check:
     """Distant parts of X are drawn on each other."""
-    sheet = view.data.sheet(view.dimension)
-    sites = sheet or view.data.fine
-    beside = view.graph(sites).neighbours[:, :CLOSE]
-    astray = np.isin(sites.origins, view.data.fine.examined[view.placement.suspect])
-    far = (sites.lengths_of(beside) > 1.5 * sites.radius[:, None]) & ~touches(beside, astray)
-    layers: list[tuple[int, int]] = []
-    if sheet:
-        strangers = _distant_on_sheet(sites, beside, far).sum(axis=1)
+    graph = evidence.sheet or evidence.data.distinct
+    groups: tuple[tuple[str, str], ...] = ()
+    if evidence.sheet:
+        strangers, fewest = _distant_on_sheet(evidence, graph), max(CLOSE, FEW * graph.n)
+        kind, kept = "a distant", "neighbours in the map are a few steps apart in X"
     else:
-        strangers, layers = _overlaid_parts(view, beside, view.data.parts, margin)
-    strangers *= strangers >= 2
-    if np.count_nonzero(strangers) < margin * max(CLOSE, FOLDED_SHARE * sites.n * bool(sheet)):
-        kept = "neighbours in the map are a few steps apart in X"
-        return sites.clear("folded", kept if sheet else "no unconnected parts of X are drawn on each other")
-    groups = _layer_names(view, layers, strangers > 0)
-    which = ", such as {} among {}".format(*map(view.groups.spoken, groups[0])) if groups else ""
-    finding = sites.finding(
+        (strangers, groups), fewest = _overlaid_parts(evidence, margin), CLOSE
+        kind, kept = "an unconnected", "no unconnected parts of X are drawn on each other"
+    if np.count_nonzero(strangers >= 2) < margin * fewest:
+        return graph.clear("folded", kept)
+    which = ", such as {} among {}".format(*map(evidence.groups.spoken, groups[0])) if groups else ""
+    return graph.finding(
         "folded",
-        strangers,
-        f"{{rows}} are drawn among rows from {'a distant' if sheet else 'an unconnected'} part of X{which}.",
+        strangers * (strangers >= 2),
+        f"{{rows}} are drawn among rows from {kind} part of X{which}.",
         "Do not read closeness there as similarity. "
         + (
             "Try one more dimension, or a method that follows neighbours, such as Isomap or UMAP."
-            if view.is_linear
+            if evidence.is_linear
             else "Try another seed, fewer neighbours or one more dimension, and check the reducer's metric."
         ),
+        groups=groups,
     )
-    return replace(finding, groups=groups)
 
 
-def _layer_names(view: Map, layers: list[tuple[int, int]], mixed: Array) -> tuple[tuple[str, ...], ...]:
-    """For each two overlaid parts, the groups of their `mixed` sites, if these are two."""
-    origins = view.data.fine.origins
-    named = {
-        part: view.groups.commonest(origins[mixed & (view.data.parts == part)]) for part in np.unique(layers)
-    }
-    pairs = (tuple(named[part] for part in pair) for pair in layers)
-    return tuple(dict.fromkeys(pair for pair in pairs if len(set(pair) - {""}) == 2))
-
-
-def _distant_on_sheet(sites: Sites, beside: Array, far: Array) -> Array:
-    """Marks those of the `far` neighbours in the map that are over four steps away in X."""
-    step = links(sites.neighbours[:, :CLOSE])
+def _distant_on_sheet(evidence: MapEvidence, graph: NeighborGraph) -> Array:
+    """How many of each node's neighbours in the map are over four steps away in X."""
+    drawn = evidence.drawn(graph)
+    nodes, slots = np.nonzero(evidence.pulled_apart(drawn, graph)[:, :CLOSE])
+    step = adjacency(graph.neighbors[:, :CLOSE])
     two_steps = (step + step.T) @ (step + step.T)
-    distant = far.copy()
-    distant[far] = two_steps[np.nonzero(far)[0]].multiply(two_steps[beside[far]]).sum(axis=1) == 0
-    return distant
+    meetings = two_steps[nodes].multiply(two_steps[drawn.neighbors[nodes, slots]]).sum(axis=1)
+    return np.bincount(nodes[meetings == 0], minlength=graph.n)
 
 
-def _overlaid_parts(
-    view: Map, beside: Array, part: Array, margin: float
-) -> tuple[Array, list[tuple[int, int]]]:
-    """How many of each row's neighbours in the map are of a part overlaid with its own, and those pairs.
+def _overlaid_parts(evidence: MapEvidence, margin: float) -> tuple[Array, tuple[tuple[str, str], ...]]:
+    """How many of each node's neighbours in the map are of a part overlaid with its own, and their groups.
 
     Off a sheet, any map overlays rows of one part. Unconnected parts can still be kept apart.
     """
-    sites, count = view.data.fine, part.max() + 2
-    astray = sites.of_rows(view.placement.suspect)
-    part = np.where(astray | (part < 0), count - 1, part)
-
-    tally = np.bincount((part[:, None] * count + part[beside]).ravel(), minlength=count**2)
-    shares = tally.reshape(count, count) / np.maximum(np.bincount(part, minlength=count) * CLOSE, 1)[:, None]
-    shares[-1] = shares[:, -1] = 0
-    np.fill_diagonal(shares, 0)
+    graph, parts = evidence.data.distinct, evidence.data.parts
+    # Part 0 holds the strays and the nodes of no part.
+    part, count = np.where(evidence.of_strays(graph), 0, parts + 1), parts.max() + 2
+    beside = part[evidence.drawn(graph).neighbors[:, :CLOSE]]
+    tally = np.bincount((part[:, None] * count + beside).ravel(), minlength=count**2).reshape(count, count)
+    shares = tally / np.maximum(tally.sum(axis=1, keepdims=True), 1)
     mixing = shares + shares.T
+    mixing[0] = mixing[:, 0] = mixing[np.diag_indices(count)] = 0
     overlaid = mixing >= margin * OVERLAID
-    pairs = np.argwhere(np.triu(overlaid))
-    layers = [(first, second) for first, second in pairs[worst_first(mixing[tuple(pairs.T)])]]
-    return overlaid[part[:, None], part[beside]].sum(axis=1), layers
+    strangers = overlaid[part[:, None], beside].sum(axis=1)
+
+    mixed = part * (strangers >= 2)
+    name = {layer: evidence.groups.majority(graph.rows[mixed == layer]) for layer in np.unique(mixed)}
+    pairs = ((name.get(first), name.get(second)) for first, second in worst_pairs(np.triu(overlaid * mixing)))
+    return strangers, _distinct(pair for pair in pairs if len(_distinct(pair)) == 2)

@@ -20,7 +20,9 @@ def are(count: int) -> str:
     return "is" if count == 1 else "are"
 
 
-def listed(items: Any, most: int = 8) -> str:
-    """The first few, and how many more there are."""
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
+def identified(positions: Any, names: Any, most: int = 8) -> str:
+    """The first few of some rows or columns, by name if they have names, and how many more there are."""
+    more = f" and {len(positions) - most:,} more" if len(positions) > most else ""
+    if names is None:
+        return f"{', '.join(map(str, positions[:most]))}{more}, counting from 0"
+    return ", ".join(f"'{names[position]}'" for position in positions[:most]) + more
