@@ -17,10 +17,17 @@ MAPS_AT_ONCE = 8  # they share the work on X, and each holds its own histograms
 
 
 def evaluate(setup: Setup, names: Sequence[str]) -> list[Scores]:
-    """Score each map. Measures with one statistic share it, and all statistics share the blocks."""
-    batches = (setup.maps[start : start + MAPS_AT_ONCE] for start in range(0, len(setup.maps), MAPS_AT_ONCE))
+    """Score each map. Measures with one statistic share it, and all statistics share the blocks.
+
+    Where X or a map is one single point, the scores are NaN.
+    """
+    maps = [y for y in setup.maps if not (y.is_point or setup.x.is_point)]
+    scores: dict[Space, Scores] = {}
     with ONE_BLAS_THREAD:
-        return [scores for maps in batches for scores in _score_together(setup, maps, names)]
+        for start in range(0, len(maps), MAPS_AT_ONCE):
+            batch = maps[start : start + MAPS_AT_ONCE]
+            scores.update(zip(batch, _score_together(setup, batch, names), strict=True))
+    return [scores.get(y) or _score(setup, {}, {}, names) for y in setup.maps]
 
 
 def _score_together(setup: Setup, maps: Sequence[Space], names: Sequence[str]) -> Iterator[Scores]:
@@ -63,7 +70,8 @@ def _in_groups(rows: Array, setup: Setup) -> list[Array]:
 
 
 def _score(setup: Setup, plan: dict[Any, Statistic], totals: Totals, names: Sequence[str]) -> Scores:
-    found, estimated, pointwise, curves = {}, set(), {}, {}
+    found = dict.fromkeys(names, Bounded(np.nan, np.nan, np.nan))
+    estimated, pointwise, curves = set(), {}, {}
     in_order = np.argsort(setup.rows)  # a sample is in random order, so that its groups are alike
     for kind, statistic in plan.items():
         summary, replicates = _summaries(statistic, totals.get(statistic, [None]))

@@ -147,7 +147,7 @@ def measure_many(
 
 
 def score(data: Dataset, options: Options) -> dict[Any, Scores]:
-    """Run the engine on each embedding. None may be a single point."""
+    """Run the engine on each embedding."""
     setup = Setup(
         data.x,
         list(data.ys.values()),
