@@ -157,11 +157,13 @@ def test_one_pair_that_lost_its_separation_is_named_with_its_least_reliable_rows
     assert separated(0.5, labels=None).code == "other_scores"  # islands are not the same from run to run
 
 
-def recalled(*recalls):
+def recalled(*recalls, runs=1):
     """The cause of a failure in which groups that had a recall of 0.5 now have these."""
-    audit = now(scores={"lcmc": 0}, **in_groups(dict(zip("abcde", recalls, strict=True)) | {"z": 0}))
+    audit = now(
+        scores={"neighbor_recall": 0}, **in_groups(dict(zip("abcde", recalls, strict=True)) | {"z": 0})
+    )
     were = stored_recalls(dict.fromkeys("abcde", 0.5) | {"z": 0})
-    return lead(audit, stored(scores={"lcmc": 1}, group_recall=were)).causes[0]
+    return lead(audit, *[stored(scores={"neighbor_recall": 1}, group_recall=were)] * runs).causes[0]
 
 
 def test_groups_that_lost_far_more_recall_than_others_are_named_worst_first():
@@ -177,6 +179,7 @@ def test_groups_that_lost_far_more_recall_than_others_are_named_worst_first():
     cases = [(0.39, 0.5), (0.41, 0.5), (0.34, 0.45), (0.36, 0.45)]
     named = [recalled(one, *[others] * 4).code for one, others in cases]
     assert named == ["lost_in_groups", "lost_neighbours"] * 2
+    assert recalled(0.48, 0.495, 0.5, 0.5, 0.5, runs=2).groups == (("a",),)  # the one whose rule broke
 
 
 def mapped(X, Y, examined=slice(None)):
@@ -194,9 +197,10 @@ def test_the_evidence_of_a_row_is_the_log_of_its_bet():
     audit = now(embedding=np.array([[4.0], [-2], [1], [0], [0]]), neighbors=np.array([[3, 4]] * 5))
     for step, weight in [(-1, 1), (1, 256)]:
         payoff = 3 * weight / (1 + 16 + 256)
-        assert evidence(audit, np.array([1]), step, False) == pytest.approx(np.log(0.2 + 0.8 * payoff))
-    beside = replace(audit, neighbors=np.array([[2, 3, 4]] * 5))
-    assert evidence(beside, np.array([1]), 1, False) == 0
+        assert evidence(audit, np.array([1]), False)[step] == pytest.approx(np.log(0.2 + 0.8 * payoff))
+    for neighbours, flanked in [([0, 2, 3], True), ([2, 3, 4], False)]:
+        beside = replace(audit, neighbors=np.array([neighbours] * 5))
+        assert (evidence(beside, np.array([1]), False)[1] == 0) == flanked
 
 
 @pytest.mark.parametrize(("step", "word"), [(1, "after"), (-1, "before")])

@@ -341,11 +341,30 @@ def test_group_recall_is_the_mean_over_100_queried_rows_or_more():
             (
                 "stress at most 0.51, going by one run",
                 True,
-                "it was 0.5 and is 0.123457",
+                "it was 0.5 and is 0.1235",
                 0.1234567,
                 0.51,
                 0.5,
             ),
+        ),
+        (
+            now(scores={"stress": 0.5100001}),
+            [stored()],
+            "stress",
+            (
+                "stress at most 0.51, going by one run",
+                False,
+                "it was 0.5 and is 0.5100001",
+                0.5100001,
+                0.51,
+                0.5,
+            ),
+        ),
+        (
+            now(scores={"stress": 0.5099999}),
+            [stored()],
+            "stress",
+            ("stress at most 0.51, going by one run", True, "it was 0.5 and is 0.51", 0.5099999, 0.51, 0.5),
         ),
         (
             now(found("merged", 0.5, sample=10**6)),

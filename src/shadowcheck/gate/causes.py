@@ -123,14 +123,13 @@ class Diagnosis:
         )
 
     def _lost_in_groups(self) -> Cause | None:
-        """The groups that lost a far larger share of their recall than is typical, worst first."""
+        """The groups that lost more of their recall than a seed takes, and far more than is typical."""
         groups = sorted((change for change in self.groups if change.before), key=_share_lost, reverse=True)
-        if not groups:
+        typical = median([_share_lost(change) for change in groups] or [0])
+        fallen = [change for change in groups if not change.passed or _share_lost(change) > LOST_RECALL]
+        if not (sunken := [change for change in fallen if _share_lost(change) > ONE_GROUP * typical]):
             return None
-        least = max(LOST_RECALL, ONE_GROUP * median(map(_share_lost, groups)))
-        if not (names := [change.group for change in groups if _share_lost(change) > least]):
-            return None
-        worst = groups[0]
+        worst, names = sunken[0], [change.group for change in sunken]
         return self._located(
             "lost_in_groups",
             "Neighbours are lost in some groups far more than in others. "

@@ -79,11 +79,13 @@ class Change:
         return self.excess <= 1
 
     def judge(self, audit: Audit) -> Ruling:
-        name, form, runs = self.subject, ".6g", len(self.accepted)
+        name, form, runs = self.subject, ".4g", len(self.accepted)
         if self.subject == GROUP_RECALL:
             name = f"neighbor_recall in {self.group!r}, the worst group,"
         elif self.subject in FINDINGS:
             name, form = f"extent of {name}", ".2%"
+        if not self.passed and format(self.limit, form) == format(self.now.value, form):
+            form = ".12g"
         rule = f"{name} at {'most' if self.sign > 0 else 'least'} {self.limit:{form}}"
         rule += ", going by one run" if runs == 1 else f", going by {runs} runs"
 

@@ -4,7 +4,6 @@ Where rows are sorted by group, such a block hardly moves a score. Yet each of i
 """
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from shadowcheck.findings import Check, Finding
 from shadowcheck.validation import Array
 
 SHIFTED_ROWS = "shifted_rows"
-STEPS = (-1, 0, 1)
 SHARPNESS = 4  # a place half as far from a row's true neighbours gets 2**4 times the weight
 STAKE = 0.8  # of the evidence rides on each row, so that one badly drawn row cannot end a block
 BY_CHANCE = 0.001  # at most this share of sound maps show a block, if their rows are independent
@@ -30,33 +28,35 @@ def with_shifted_rows(audit: Audit) -> Audit:
 
 def shifted_rows(audit: Audit) -> Finding | None:
     """The run of rows with the most evidence, if that is more than chance gives."""
-    rows = np.flatnonzero((audit.neighbors >= 0).any(axis=1))
-    # In a block that fills most of the map, a row's neighbours are shifted with it.
-    hypotheses = list(product((-1, 1), (False, True)))
-    most, finding = np.log(len(hypotheses) * len(audit.embedding) / BY_CHANCE), None
-    for step, together in hypotheses:
-        totals = np.cumsum(np.r_[0, evidence(audit, rows, step, together)])
+    n, rows = len(audit.embedding), np.flatnonzero((audit.neighbors >= 0).any(axis=1))
+    # In a block that fills most of the map, a row's neighbours are shifted together with it.
+    bets = [*evidence(audit, rows, together=False).items(), *evidence(audit, rows, together=True).items()]
+    most, finding = np.log(len(bets) * n / BY_CHANCE), None
+    for step, of_each_row in bets:
+        totals = np.cumsum(np.r_[0, of_each_row])
         gains = totals - np.minimum.accumulate(totals)
         if gains.max() > most:
             most, end = gains.max(), gains.argmax()
-            finding = _finding(rows[totals[:end].argmin()], rows[end - 1], step, len(audit.embedding))
+            finding = _finding(rows[totals[:end].argmin()], rows[end - 1], step, n)
     return finding
 
 
-def evidence(audit: Audit, rows: Array, step: int, together: bool) -> Array:
-    """For each row, the log of a bet that it belongs at the place of the row `step` further on.
+def evidence(audit: Audit, rows: Array, together: bool) -> dict[int, Array]:
+    """For the steps -1 and 1, the log of each row's bet that it belongs at the place that far further on.
 
     The places of the row before, of its own and of the next share a weight of 3, by how near each is to its
     true neighbours. In a sound map its own does best and the other two alike, so either expects 1 at most.
     """
-    points, neighbours = audit.embedding, audit.neighbors[rows]
-    distances = np.array([_distance(points, rows + s, neighbours + s * together) for s in STEPS])
+    points, near = audit.embedding, audit.neighbors[rows]
+    distances = np.array([_distance(points, rows + step, near + step * together) for step in (-1, 0, 1)])
     nearness = np.divide(distances.min(axis=0), distances, out=np.ones_like(distances), where=distances > 0)
     weights = nearness**SHARPNESS
-    payoff = weights[STEPS.index(step)] / weights.mean(axis=0)
-    # Along a sorted path the next row is a true neighbour, whose place may well suit as much as its own.
-    payoff[(neighbours == rows[:, None] + step).any(axis=1) & (payoff > 1)] = 1
-    return np.log(1 - STAKE + STAKE * payoff)
+    payoffs = weights / weights.mean(axis=0)
+    # Between two of its true neighbours, as along a sorted path, a row's own place need not do best.
+    flanked = (np.abs(near - rows[:, None]) == 1).sum(axis=1) == 2
+    payoffs[:, flanked] = 1
+    before, _, after = np.log(1 - STAKE + STAKE * payoffs)
+    return {-1: before, 1: after}
 
 
 def _distance(points: Array, rows: Array, neighbours: Array) -> Array:

@@ -11,7 +11,7 @@ from shadowcheck.report import audit_tables, audit_words
 from shadowcheck.report.audit_data import Entry, audit_document
 from shadowcheck.report.audit_points import points_data
 from shadowcheck.report.page import plot_text, render
-from shadowcheck.studies.figures import Plotly, chart, drawing, line
+from shadowcheck.studies.figures import MAP, TEMPLATE
 
 MAX_POINTS = 100_000
 SVG_POINTS = 3_000  # more need WebGL
@@ -23,7 +23,7 @@ def audit_html(audits: Mapping[str, Audit], document: Entry | None = None, *, fr
     """The page. Pass the audits' `document` to show the gate as well. One that is `framed` has no heading."""
     most = MAX_POINTS if len(audits) <= MAX_WEBGL_MAPS else SVG_POINTS
     document = document or audit_document(audits)
-    return render("audit.html", document=document, framed=framed, **WORDING, **_figures(audits, most))
+    return render("audit.html", document=document, framed=framed, **WORDING, **_plots(audits, most))
 
 
 def notebook_html(audits: Mapping[str, Audit]) -> str:
@@ -38,7 +38,7 @@ def notebook_html(audits: Mapping[str, Audit]) -> str:
 
 def figures_html(audits: Mapping[str, Audit], most: int = SVG_POINTS) -> str:
     """The maps, of at most `most` points each, the Shepard diagrams and the curves."""
-    return render("audit_figures.html", **_figures(audits, most))
+    return render("audit_figures.html", **_plots(audits, most))
 
 
 def audit_markdown(document: Entry) -> str:
@@ -46,17 +46,18 @@ def audit_markdown(document: Entry) -> str:
     return render("audit.md", document=document, **WORDING)
 
 
-def curve_figure(audits: Mapping[str, Audit]) -> Plotly:
-    curves = []
-    for name, audit in audits.items():
-        trace = line(np.c_[audit.curve.k, audit.curve.r_nx], plot_text(name))
-        curves.append(trace | {"x": audit.curve.k})  # unrounded, or small sizes would fall off the log axis
-    sizes = {"type": "log", "dtick": 1}
-    kept = {"rangemode": "tozero", "autorangeoptions": {"include": 1}}
-    return chart("", curves, "neighbourhood size K", "neighbours kept", xaxis=sizes, yaxis=kept)
+def curve_figure(audits: Mapping[str, Audit]) -> dict[str, Any]:
+    style = {"type": "scatter", "mode": "lines", "line": {"width": 2}}
+    curves = [
+        style | {"name": plot_text(name), "x": audit.curve.k, "y": audit.curve.r_nx.round(4)}
+        for name, audit in audits.items()
+    ]
+    sizes = _axis("neighbourhood size K", type="log", dtick=1)
+    kept = _axis("neighbours kept", rangemode="tozero", autorangeoptions={"include": 1})
+    return _figure(curves, xaxis=sizes, yaxis=kept, showlegend=True)
 
 
-def _shepard_figure(audit: Audit) -> Plotly:
+def _shepard_figure(audit: Audit) -> dict[str, Any]:
     shepard, counts = audit.shepard, audit.shepard.counts.T
     heat = {
         "type": "heatmap",
@@ -69,21 +70,27 @@ def _shepard_figure(audit: Audit) -> Plotly:
         "hoverongaps": False,
         "hovertemplate": "%{customdata} pairs<extra></extra>",
     }
-    axis = {"exponentformat": "e"}
-    return chart("", [heat], "distance in the data", "distance in the map", xaxis=axis, yaxis=axis)
+    in_data, in_map = (_axis(f"distance in the {space}", exponentformat="e") for space in ("data", "map"))
+    return _figure([heat], xaxis=in_data, yaxis=in_map)
 
 
-def _figures(audits: Mapping[str, Audit], most: int) -> dict[str, Any]:
+def _figure(traces: list[dict[str, Any]], **layout: Any) -> dict[str, Any]:
+    return {"data": traces, "layout": {"template": TEMPLATE, "margin": {"t": 12}, **layout}}
+
+
+def _axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **options}
+
+
+def _plots(audits: Mapping[str, Audit], most: int) -> dict[str, Any]:
     """What audit_plots.html draws. Its script puts the points on each empty map, and answers the pointer."""
     points = points_data(list(audits.values()), most)
     points["webgl"] = points["drawn"] > SVG_POINTS
-    empty_map = drawing("", [{"type": "scatter"}])
-    empty_map["layout"]["hovermode"] = False
     return {
         "audits": audits,
         "points": points,
         "points_json": htmlsafe_json_dumps(points, separators=(",", ":")),
-        "empty_map": empty_map,
+        "empty_map": _figure([{"type": "scatter"}], showlegend=False, hovermode=False, **MAP),
         "shepards": {name: _shepard_figure(audit) for name, audit in audits.items()},
         "curves": curve_figure(audits),
     }
