@@ -3,11 +3,18 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
 from shadowcheck import measure
-from shadowcheck.measures import MEASURES
-from shadowcheck.measures.sampling import leave_one_out, sampling_interval
+from shadowcheck.measures import MEASURES, as_space
+from shadowcheck.measures.sampling import (
+    _capped,
+    canonical_order,
+    leave_one_out,
+    sampling_interval,
+    weighted_sample,
+)
 from tests.oracles import brute_force
 
 
@@ -165,3 +172,56 @@ def test_the_interval_reaches_further_towards_a_long_tail(sign):
     stretched = (t + skew * (2 * t**2 + 1) / (6 * np.sqrt(10))) * stats.sem(values)
     ends = sampling_interval(0.5, np.array(leave_one_out(list(values))) / 9, 10, 10**12, (0, 1), sign > 0)
     assert ends[sign > 0] == pytest.approx(0.5 + sign * stretched)
+
+
+def test_chances_follow_the_sizes_up_to_certainty():
+    np.testing.assert_allclose(_capped(np.array([1.0, 1, 2, 6, 30]), 3), [0.25, 0.25, 0.5, 1, 1])
+    np.testing.assert_allclose(_capped(np.array([1.0, 1, 2]), 2), [0.5, 0.5, 1])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean"])
+def test_half_of_a_rows_chance_is_even_and_half_is_its_share_of_the_squares(metric):
+    X, Y, _ = clusters(200)
+    Y[7] = 100
+    probes, order = np.arange(20, 50), np.arange(200)[::-1]
+    d, e = cdist(X[probes[:15]], X, metric), cdist(Y[probes[:15]], Y)
+    typical = np.median(d, axis=0), np.median(e, axis=0)
+    misfit = np.median(np.abs(d / np.median(typical[0]) - e / np.median(typical[1])), axis=0)
+    sizes = 1 / 200 + np.mean([part**2 / (part @ part) for part in (*typical, misfit)], axis=0)
+    chances = np.where(np.arange(200) == 7, 1, 29 * sizes / (sizes.sum() - sizes[7]))
+
+    x, y, rng = as_space(X, metric), as_space(Y), np.random.default_rng(0)
+    draws = [weighted_sample(x, y, order, probes, rng) for _ in range(400)]
+    certain, drawn, weights = draws[0]
+    assert (certain.tolist(), len(set(drawn) - {7})) == ([7], 29)
+    np.testing.assert_allclose(weights, 30 / 200 / chances)
+    counts = np.delete(np.bincount(np.concatenate([draw[1] for draw in draws])), 7)
+    assert stats.chisquare(counts, 400 * np.delete(chances, 7)).pvalue > 0.001
+
+
+@pytest.mark.parametrize(("size", "taken"), [(3, [0]), (2, [])])
+def test_a_weighted_sample_leaves_two_rows_to_chance_or_else_is_even(size, taken):
+    rng = np.random.default_rng(0)
+    space = as_space(np.append(1e6, rng.normal(size=499)))
+    certain, drawn, weights = weighted_sample(space, space, np.arange(500), np.arange(size) + 9, rng)
+    assert (certain.tolist(), len(drawn)) == (taken, size - len(taken))
+    assert (weights == 1).all() == (not taken)
+
+
+@pytest.mark.parametrize("name", ["stress", "spearman", "kendall", "nonmetric_stress", "density_correlation"])
+def test_a_sample_of_nearly_all_rows_gives_nearly_the_exact_value(name):
+    X, Y, _ = lognormal(150)
+    exact, estimate = measure(X, Y, name), measure(X, Y, name, sample=140, n_jobs=1)
+    low, high = estimate.interval[name]
+    assert low < exact[name] < high < low + 0.1
+
+
+def test_equal_rows_are_put_in_order_by_their_maps_and_labels():
+    X, Y, labels = np.repeat([0.0, 1, 5], 4), np.tile([0.0, 0, 1, 1], 3), np.tile([0, 1], 6)
+    table = np.column_stack([X, Y, labels])
+    lists = []
+    for seed in range(4):
+        x, y, own = np.random.default_rng(seed).permutation(table).T
+        lists.append(np.column_stack([x, y, own])[canonical_order(as_space(x), [as_space(y)], own)])
+    assert lists[0][:, 0].tolist() == [1] * 4 + [0] * 4 + [5] * 4  # the mean is 2
+    np.testing.assert_array_equal(lists[1:], lists[:-1])
