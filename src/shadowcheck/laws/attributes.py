@@ -6,11 +6,7 @@ from scipy.spatial.distance import pdist
 from shadowcheck.laws import examples, recipes
 from shadowcheck.laws.law import law
 from shadowcheck.laws.subject import Fit, Subject
-from shadowcheck.laws.violations import (
-    Unsupported,
-    Violation,
-    require,
-)
+from shadowcheck.laws.violations import Unsupported, Violation, require
 from shadowcheck.validation import Array
 
 VARIANCES = ("explained_variance_", "explained_variance_ratio_", "singular_values_")

@@ -19,14 +19,7 @@ from shadowcheck.laws.comparisons import (
 from shadowcheck.laws.families import DETERMINISTIC
 from shadowcheck.laws.law import law, takes_distances
 from shadowcheck.laws.subject import METRICS, Form, Subject
-from shadowcheck.laws.violations import (
-    Undecided,
-    Unsupported,
-    Violation,
-    may_refuse,
-    require,
-    trying,
-)
+from shadowcheck.laws.violations import Undecided, Unsupported, Violation, may_refuse, require, trying
 from shadowcheck.validation import Array
 
 SPARSE_FORMS = {

@@ -1,7 +1,7 @@
 """Finding and shrinking a failing example with Hypothesis.
 
 The examples that decide the outcome come from seeded bytes, through Hypothesis's fuzzing entry point.
-Its usual generator mixes in constants from whatever source files are imported, so a verdict could change
+Its usual generator mixes in constants from whatever source files are imported, so an outcome could change
 with unrelated code. That generator only looks for a smaller failure once one is known. A large example
 comes from a recipe, and shrinks by halving its sizes.
 """

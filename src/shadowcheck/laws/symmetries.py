@@ -8,16 +8,11 @@ from hypothesis import strategies as st
 from shadowcheck import strategies
 from shadowcheck.geometry import random_rotation
 from shadowcheck.laws import examples, recipes
-from shadowcheck.laws.comparisons import (
-    position_gap,
-    require_same_map,
-)
+from shadowcheck.laws.comparisons import position_gap, require_same_map
 from shadowcheck.laws.families import DETERMINISTIC
 from shadowcheck.laws.law import law
 from shadowcheck.laws.subject import Subject
-from shadowcheck.laws.violations import (
-    require,
-)
+from shadowcheck.laws.violations import require
 from shadowcheck.validation import Array
 
 

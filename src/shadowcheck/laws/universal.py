@@ -17,13 +17,7 @@ from shadowcheck.laws.comparisons import (
 from shadowcheck.laws.law import lacks, law
 from shadowcheck.laws.recipes import Recipe
 from shadowcheck.laws.subject import Subject
-from shadowcheck.laws.violations import (
-    Undecided,
-    Unsupported,
-    may_refuse,
-    require,
-    trying,
-)
+from shadowcheck.laws.violations import Undecided, Unsupported, may_refuse, require, trying
 from shadowcheck.validation import Array
 
 # A few rows, one row, and batches that fill a usual chunk exactly or leave one row over.
@@ -36,11 +30,8 @@ def _may_overwrite(subject: Subject) -> str | None:
 
 
 def _promises_no_repeat(subject: Subject) -> str | None:
-    return (
-        "The reducer's tags say that it is not deterministic."
-        if subject.tagged("non_deterministic")
-        else None
-    )
+    tagged = subject.tagged("non_deterministic")
+    return "The reducer's tags say that it is not deterministic." if tagged else None
 
 
 def _sizes_not_tried_elsewhere(subject: Subject) -> list[Recipe]:
@@ -120,4 +111,6 @@ def transform_does_not_alter_the_model(subject: Subject, X: Array, y: Array | No
     if not coincide(fresh, used):
         raise Undecided(NOT_REPEATABLE)
     subject.transform(used, 2 * X, y)
-    require(MOVE, position_gap(first, subject.transform(used, new, y), whole=used.embedding), used.allowance)
+    with trying("rows after other rows"):
+        later = subject.transform(used, new, y)
+    require(MOVE, position_gap(first, later, whole=used.embedding), used.allowance)
