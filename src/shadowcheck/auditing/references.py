@@ -22,26 +22,6 @@ OF_ONE_SPACE = ("neighborhood_hit", "knn_accuracy", "distance_consistency", "sil
 Values = dict[str, float]
 
 
-def score_maps(dataset: Dataset, options: Options) -> dict[Any, Scores]:
-    """The scores of each map. Where it is one point they are undefined, and no row is queried."""
-    proper = {key: y for key, y in dataset.ys.items() if not (y.is_point or dataset.x.is_point)}
-    scores = score(replace(dataset, ys=proper), options) if proper else {}
-    undefined = Scores(
-        by_name=dict.fromkeys(options.names, np.nan),
-        interval=dict.fromkeys(options.names, (np.nan, np.nan)),
-        estimated=frozenset(),
-        pointwise={},
-        curves={},
-        rows=np.arange(0),
-        n=dataset.x.n,
-        k=options.k,
-        metric=dataset.x.metric,
-        sample=None,
-        rng=options.rng,
-    )
-    return {key: scores.get(key, undefined) for key in dataset.ys}
-
-
 def query_rows(n: int) -> int:
     """How many of n rows an estimate queries."""
     return int(np.clip(QUERY_DISTANCES // n, *QUERIES))
@@ -78,7 +58,7 @@ def _estimates(
     data: DataEvidence, maps: dict[Any, Space], options: Options, sample: int | None
 ) -> dict[Any, Scores]:
     options = replace(options, sample=sample, rng=data.seed, exact=False, groups=2)
-    return score_maps(replace(data.dataset, ys=maps), options)
+    return score(replace(data.dataset, ys=maps), options)
 
 
 def in_data(dataset: Dataset, options: Options) -> Values:
@@ -90,7 +70,7 @@ def in_data(dataset: Dataset, options: Options) -> Values:
 
 
 def curves(data: DataEvidence, options: Options, recalls: dict[str, Scores]) -> dict[str, Curve]:
-    """R_NX at sizes spread evenly on a log scale.
+    """R_NX at sizes spread evenly on a log scale. A map that is one point has an empty curve.
 
     In a subsample, K neighbours cover what K n / m do among all rows. That leaves out the smallest
     sizes, so the curve then starts from the recall that was measured at k.
@@ -103,14 +83,15 @@ def curves(data: DataEvidence, options: Options, recalls: dict[str, Scores]) -> 
     wanted = Options(["rnx_auc"], choose_k(None, len(rows), []), sample, data.seed, options.n_jobs, groups=2)
     steps = np.unique(np.geomspace(1, len(rows) - 2, CURVE_POINTS).round().astype(int))
     counts = steps * (n - 1) // (len(rows) - 1)
-    by_name = dict.fromkeys(ys, Curve(np.arange(0), np.empty(0)))
-    for name, result in score_maps(part, wanted).items():
-        if not result.curves:
-            continue
-        kept = result.curves["r_nx"][steps - 1]
-        at_k = ((n - 1) * recalls[name]["neighbor_recall"] - k) / (n - 1 - k)
-        by_name[name] = Curve(np.r_[k, counts], np.r_[at_k, kept]) if k < counts[0] else Curve(counts, kept)
-    return by_name
+
+    def curve(scores: Scores, recall: float) -> Curve:
+        if not scores.curves:
+            return Curve(np.arange(0), np.empty(0))
+        kept, at_k = scores.curves["r_nx"][steps - 1], ((n - 1) * recall - k) / (n - 1 - k)
+        return Curve(np.r_[k, counts], np.r_[at_k, kept]) if k < counts[0] else Curve(counts, kept)
+
+    by_name = score(part, wanted)
+    return {name: curve(by_name[name], recalls[name]["neighbor_recall"]) for name in ys}
 
 
 def shepard(data: DataEvidence, y: Space) -> Shepard:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from shadowcheck.findings import Answer, Check, Finding
@@ -117,10 +116,15 @@ class Comparison(dict[str, Audit]):
     """Audits of one X by name. `print` gives their answers and findings, and a notebook their page."""
 
     def __str__(self) -> str:
-        return import_module("shadowcheck.report.audit_terminal").audit_text(self)
+        # `report` lies above this layer, and loads libraries that only a display needs.
+        from shadowcheck.report.audit_terminal import audit_text
+
+        return audit_text(self)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
 
     def _repr_html_(self) -> str:
-        return import_module("shadowcheck.report.audit_page").notebook_html(self)
+        from shadowcheck.report.audit_page import notebook_html
+
+        return notebook_html(self)

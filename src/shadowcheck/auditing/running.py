@@ -16,7 +16,7 @@ from shadowcheck.findings.evidence import DataEvidence, MapEvidence
 from shadowcheck.findings.graphs import CLOSE, NEIGHBORS, NeighborGraph
 from shadowcheck.measures import DEFAULT_MEASURES, Scores, sizes
 from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
-from shadowcheck.measures.measuring import DEFAULT_K, Options, check_measures, check_options
+from shadowcheck.measures.measuring import DEFAULT_K, Options, check_measures, check_options, score
 from shadowcheck.measures.parallel import ONE_BLAS_THREAD
 from shadowcheck.recording import record
 from shadowcheck.validation import Array
@@ -161,10 +161,10 @@ def _audit_all(dataset: Dataset, options: Options) -> Comparison:
     with ONE_BLAS_THREAD:
         data = DataEvidence(dataset, rng=options.rng, n_jobs=options.n_jobs, exact=options.exact)
         maps = {name: MapEvidence(data, y) for name, y in dataset.ys.items()}
-        scores = references.score_maps(dataset, replace(options, remembered=_remembered(options.k, data.x.n)))
+        scores = score(dataset, replace(options, remembered=_remembered(options.k, data.x.n)))
         recalls = scores
         if RELIABILITY not in options.names:
-            recalls = references.score_maps(dataset, replace(options, names=[RELIABILITY]))
+            recalls = score(dataset, replace(options, names=[RELIABILITY]))
         chance, pca = references.chance(data, options), references.pca(data, options)
         curves, in_data = references.curves(data, options, recalls), references.in_data(dataset, options)
         labels = None if data.classes is None else data.classes.groups.membership()

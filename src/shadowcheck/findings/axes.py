@@ -22,8 +22,9 @@ def arbitrary_axes(evidence: MapEvidence) -> Finding | Check:
     columns, kept, reason = evidence.data.columns, evidence.dimension, evidence.why_not_linear
     if columns is None or reason:
         return Check("arbitrary_axes", "not_run" if reason == TOO_WIDE else "not_applicable", reason)
+    axes = "axis" if kept == 1 else "axes"
     if kept >= columns.axes:
-        reason = f"the map has {kept} axes and X has rank {columns.axes}, so none need be dropped"
+        reason = f"the map has {kept} {axes} and X has rank {columns.axes}, so none need be dropped"
         return Check("arbitrary_axes", "not_applicable", reason)
     distinct = np.flatnonzero(_gaps(columns) > TIED) + 1
     if kept in distinct:
@@ -35,8 +36,8 @@ def arbitrary_axes(evidence: MapEvidence) -> Finding | Check:
     sampled = f" from {columns.sample:,} sampled rows" if columns.sample else ""
     return Finding(
         "arbitrary_axes",
-        f"The map keeps {kept} principal axes, but X's eigenvalues {first} to {last} are too alike to rank"
-        f"{sampled}, so another solver or sample would draw a different picture.",
+        f"The map keeps {kept} principal {axes}, but X's eigenvalues {first} to {last} are too alike "
+        f"to rank{sampled}, so another solver or sample would draw a different picture.",
         f"Do not interpret axis {first}{' or later ones' if first < kept else ''}. "
         f"Keep {last} axes, or use a method that does not choose by variance.",
         1.0,

@@ -8,7 +8,6 @@ from scipy.spatial import KDTree
 
 from shadowcheck.findings.graphs import (
     CLOSE,
-    NEIGHBORS,
     PROBES,
     NeighborGraph,
     adjacency,
@@ -51,7 +50,7 @@ def _within_sight(graph: NeighborGraph, points: Array) -> sparse.csr_array:
     _, first, cell = np.unique(cells, return_index=True, return_inverse=True, axis=0)
     leaders = dense[first]
     tree = KDTree(points[leaders])
-    lengths, near = tree.query(tree.data, 2 * NEIGHBORS, distance_upper_bound=gap)
+    lengths, near = tree.query(tree.data, 2 * graph.k, distance_upper_bound=gap)
     seeing, slots = np.nonzero(np.isfinite(lengths))
     starts, stops = np.r_[dense, leaders[seeing]], leaders[np.r_[cell.ravel(), near[seeing, slots]]]
     return sparse.csr_array((np.ones(len(starts), bool), (starts, stops)), shape=(graph.n, graph.n))
