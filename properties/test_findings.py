@@ -49,7 +49,7 @@ def faulty_maps(draw):
 
 @settings(max_examples=max(settings().max_examples // 4, 5))
 @given(faulty_maps(), seeds)
-def test_the_audits_own_rng_changes_no_clear_cut_verdict(case, rng):
+def test_the_audits_own_rng_changes_no_clear_cut_finding(case, rng):
     X, Y, labels, faults = case
     assert found(X, Y, [*PLANTED, "merged", "torn", "folded"], labels=labels, rng=rng).keys() == faults
 
@@ -59,11 +59,11 @@ def test_the_audits_own_rng_changes_no_clear_cut_verdict(case, rng):
 def test_the_order_of_the_rows_changes_no_finding(case, seed, labelled):
     X, Y, labels, _ = case
 
-    def verdict(order):
+    def outcome(order):
         findings = found(X[order], Y[order], labels=labels[order] if labelled else None)
         return {code: (f.message, f.groups, set(order[f.rows])) for code, f in findings.items()}
 
-    assert verdict(np.random.default_rng(seed).permutation(len(X))) == verdict(np.arange(len(X)))
+    assert outcome(np.random.default_rng(seed).permutation(len(X))) == outcome(np.arange(len(X)))
 
 
 @given(strategies.clouds(min_rows=5, min_dim=2), st.data())
@@ -78,4 +78,4 @@ def test_collapsed_names_exactly_the_rows_that_were_merged(X, data):
 def test_every_shadow_of_a_hypercube_has_arbitrary_axes(dim, data):
     X = data.draw(strategies.hypercubes(min_dim=dim, max_dim=dim))
     shadow = (X @ data.draw(strategies.rotations(dim)))[:, : data.draw(st.integers(1, dim - 1))]
-    assert statuses(X, shadow)["arbitrary_axes"] == "found"
+    assert statuses(X, shadow, "arbitrary_axes") == {"arbitrary_axes": "found"}

@@ -8,6 +8,8 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.stats import ortho_group
 
 from shadowcheck.findings import CODES, detect
+from shadowcheck.findings.evidence import DataEvidence, MapEvidence
+from shadowcheck.measures.dataset import as_dataset
 
 LENGTH = 60.0
 
@@ -28,6 +30,11 @@ def statuses(X, Y, codes=CODES, **options):
 
 def found(X, Y, codes=CODES, **options):
     return {finding.code: finding for finding in detect(X, Y, codes, n_jobs=1, **options)[0]}
+
+
+def evidence_of(X, Y, rng=0, **options):
+    dataset = as_dataset(X, {"map": Y}, **options)
+    return MapEvidence(DataEvidence(dataset, rng=rng, n_jobs=1), dataset.ys["map"])
 
 
 def bend(u, name):

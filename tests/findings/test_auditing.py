@@ -16,8 +16,9 @@ from shadowcheck import InputError, audit, compare, measure, recording
 from shadowcheck.auditing import references
 from shadowcheck.findings import CODES
 from shadowcheck.measures import METRICS, sizes, sweep
+from shadowcheck.measures.measuring import Options
 from tests.findings import oracles
-from tests.findings.cases import clusters, cut, fold, sheet, similar
+from tests.findings.cases import clusters, cut, evidence_of, fold, sheet, similar
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -27,7 +28,7 @@ BROKEN = cut(fold(FLAT, at=15), 20, at=-15)
 LOCAL = {"torn", "folded", "squashed", "hole_lost", "hole_invented", "misplaced", "hidden_outliers", "merged"}
 
 
-def verdict(result):
+def rows_found(result):
     return {finding.code: finding.rows.tolist() for finding in result.findings}
 
 
@@ -48,6 +49,18 @@ def test_references_are_chance_and_the_pca_of_the_same_dimension(result):
     assert result.pca == pytest.approx(dict(measure(X, PCA(2).fit_transform(X))))
     expected = {"spearman": 0, "inversion_rate": 0.5, "trustworthiness": 0.5, "neighbor_recall": 20 / 299}
     assert {name: result.chance[name] for name in expected} == pytest.approx(expected, abs=0.05)
+
+
+def test_the_pca_reference_uses_every_row_of_two_thousand_and_is_close_beyond():
+    rng = np.random.default_rng(0)
+    points, labels = rng.normal(size=(2400, 4)) * [3, 2, 1, 1], rng.integers(2, size=2400)
+    # 2,000 of 2,400 rows give a share near a half with a standard error of 0.0046.
+    for n, tolerance in [(1100, 1e-9), (2400, 3 * 0.0046)]:
+        drawn = PCA(2).fit_transform(points[:n])
+        data = evidence_of(points[:n], drawn, labels=labels[:n]).data
+        expected = measure(points[:n], drawn, "knn_accuracy", labels=labels[:n])
+        options = Options(["knn_accuracy"], 20, sample=None, rng=0, n_jobs=1)
+        assert references.pca(data, options) == {2: pytest.approx(dict(expected), abs=tolerance)}
 
 
 def test_reliability_and_the_curve_count_kept_neighbours(result):
@@ -73,7 +86,7 @@ def test_compare_equals_separate_audits_and_records_each(result, monkeypatch):
     monkeypatch.setattr(recording, "listeners", [heard.append])
     results = compare(X, {"line": FLAT[:, 0], "broken": BROKEN})
     assert heard == list(results.values())
-    assert verdict(results["broken"]) == verdict(result)
+    assert rows_found(results["broken"]) == rows_found(result)
     assert results["broken"].chance == result.chance
     assert results["line"].pca["stress"] > results["broken"].pca["stress"]
 
@@ -82,6 +95,7 @@ def test_compare_equals_separate_audits_and_records_each(result, monkeypatch):
     ("data", "scale", "metric"),
     [
         (X * 1e200, 1e-200, "euclidean"),
+        (X * 1e300, 1e300, "euclidean"),
         (X * 1e-200, 1e200, "euclidean"),
         (X + 1e8, 1, "euclidean"),
         (X.astype(np.float32), 1, "euclidean"),
@@ -91,9 +105,9 @@ def test_compare_equals_separate_audits_and_records_each(result, monkeypatch):
         (squareform(pdist(X)), 1, "precomputed"),
     ],
 )
-def test_the_form_of_the_input_does_not_change_the_verdict(result, data, scale, metric):
+def test_the_form_of_the_input_does_not_change_the_findings(result, data, scale, metric):
     other = audit(data, BROKEN * scale, metric=metric)
-    assert verdict(other) == verdict(result)
+    assert rows_found(other) == rows_found(result)
     assert bool(other.pca) == (metric != "precomputed")
 
 
@@ -101,7 +115,7 @@ def test_the_form_of_the_input_does_not_change_the_verdict(result, data, scale, 
 def test_an_unrelated_map_is_caught_under_every_metric(metric):
     rng = np.random.default_rng(0)
     counts = rng.poisson(0.8, (60, 24))
-    assert "no_better_than_chance" in verdict(audit(counts, rng.normal(size=(60, 2)), metric=metric))
+    assert "no_better_than_chance" in rows_found(audit(counts, rng.normal(size=(60, 2)), metric=metric))
 
 
 @pytest.mark.parametrize(("n", "columns"), [(3, 1), (3, 5), (4, 2), (9, 3), (16, 2), (39, 3)])
@@ -168,8 +182,10 @@ def test_the_neighbours_of_x_are_sought_once(monkeypatch):
     assert sorted(searches) == ["X", "embedding 'first'", "embedding 'second'"]
 
 
-def test_the_order_of_the_rows_changes_no_reference():
-    points, _ = clusters(np.random.default_rng(0), 1200)
+def test_the_order_of_the_rows_changes_no_reference(monkeypatch):
+    monkeypatch.setattr(sizes, "REFERENCE_ROWS", 250)
+    monkeypatch.setattr(references, "QUERIES", (200, 200))
+    points, _ = clusters(np.random.default_rng(0), 400)
     first, second = (audit(rows, rows[:, :2], names="trustworthiness") for rows in (points, points[::-1]))
     assert first.chance == pytest.approx(second.chance)
     assert first.pca == pytest.approx(second.pca)
@@ -185,7 +201,7 @@ def test_printing_a_result_gives_its_answers_and_findings(result):
 def test_named_rows_are_joined_and_bare_numbers_are_not_guessed_at(result):
     ids = [f"cell {row}" for row in range(300)]
     joined = audit(pd.DataFrame(X, ids), pd.DataFrame(BROKEN, ids)[::-1])
-    assert (verdict(joined), joined.ids.tolist()) == (verdict(result), ids)
+    assert (rows_found(joined), joined.ids.tolist()) == (rows_found(result), ids)
     assert audit(pd.DataFrame(X), pd.DataFrame(FLAT)).ids is None
     with pytest.raises(InputError, match="unclear which rows"):
         audit(pd.DataFrame(X)[::-1], pd.DataFrame(FLAT[::-1]))
@@ -215,7 +231,7 @@ def test_exact_uses_every_row(result, monkeypatch):
     monkeypatch.setattr(references, "QUERIES", (50, 50))
     assert audit(X, BROKEN, names="stress").scores.sample == 50
     forced = audit(X, BROKEN, exact=True)
-    assert (dict(forced.scores), verdict(forced)) == (dict(result.scores), verdict(result))
+    assert (dict(forced.scores), rows_found(forced)) == (dict(result.scores), rows_found(result))
 
 
 def test_shuffled_rows_are_caught_past_any_block_size():

@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 from shadowcheck import audit
 from shadowcheck.findings import detect
 from tests.findings import oracles
-from tests.findings.cases import blobs, drawn_at, found, statuses
+from tests.findings.cases import blobs, drawn_at, evidence_of, found, statuses
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -42,8 +42,8 @@ def test_the_tables_equal_brute_force():
 
 def test_separation_is_a_half_for_mixed_groups_however_unequal():
     points = np.random.default_rng(0).normal(size=(1000, 5))
-    result = audit(points, points[:, :2], labels=np.arange(1000) < 60, names="stress")
-    assert list(result.pairs.iloc[0, :2]) == pytest.approx([0.5, 0.5], abs=0.08)
+    statistics = evidence_of(points, points[:, :2], labels=np.arange(1000) < 60).statistics
+    assert [each.separation[0, 1] for each in statistics] == pytest.approx([0.5, 0.5], abs=0.08)
 
 
 def test_a_faithful_map_passes():
