@@ -4,6 +4,7 @@ Here only equal numbers tie, so give them points whose ties are exact, such as i
 """
 
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 from math import lcm
 
@@ -97,26 +98,34 @@ def triplet_values(D, E):
     return 1 - np.nan_to_num(rates)
 
 
+@cache
+def mean_excess(nearer, tied, k):
+    tied_ranks = nearer + np.arange(1, tied + 1)
+    return (tied_ranks[tied_ranks > k] - k).mean()
+
+
 def venna_kaski(own, other, k, counted=True):
     n = len(own[0])
     intruding = np.maximum(weights(own, k) - weights(other, k), 0) * counted
     penalty = np.zeros(n)
     for i, j in zip(*np.nonzero(intruding), strict=True):
-        tied_ranks = other[0][i, j] + np.arange(1, other[1][i, j] + 1)
-        penalty[i] += intruding[i, j] * (tied_ranks[tied_ranks > k] - k).mean()
+        penalty[i] += intruding[i, j] * mean_excess(other[0][i, j], other[1][i, j], k)
     return 1 - 2 * penalty / (k * (2 * n - 3 * k - 1))
 
 
-def rank_error(own, other, k):
+@cache
+def mean_rank_error(own, other, k):
     """Walk through both classes at the same pace, in steps that divide both."""
+    steps = lcm(own[1], other[1])
+    here, there = (nearer + 1 + np.arange(steps) * tied // steps for nearer, tied in (own, other))
+    return np.mean(abs(there - here) / here * (here <= k))
+
+
+def rank_error(own, other, k):
     n = len(own[0])
     errors = np.zeros(n)
     for i, j in zip(*np.nonzero(own[0] < k), strict=True):
-        steps = lcm(own[1][i, j], other[1][i, j])
-        here, there = (
-            nearer[i, j] + 1 + np.arange(steps) * tied[i, j] // steps for nearer, tied in (own, other)
-        )
-        errors[i] += np.mean(abs(there - here) / here * (here <= k))
+        errors[i] += mean_rank_error((own[0][i, j], own[1][i, j]), (other[0][i, j], other[1][i, j]), k)
     return 1 - errors / sum(abs(n - 2 * rank + 1) / rank for rank in range(1, k + 1))
 
 

@@ -34,8 +34,8 @@ def test_empty_columns_cost_nothing(metric):
 
 
 def test_forty_maps_need_about_the_memory_of_four():
-    X = RNG.normal(size=(900, 5))
-    maps = {str(number): RNG.normal(size=(900, 2)) for number in range(40)}
+    X = RNG.normal(size=(300, 5))
+    maps = {str(number): RNG.normal(size=(300, 2)) for number in range(40)}
     measure(X, X, sample=8)  # loads the kernels
     few, many = (
         peak_of(lambda count=count: measure_many(X, dict(list(maps.items())[:count]), sample=8))[1]

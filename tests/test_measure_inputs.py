@@ -2,10 +2,13 @@
 
 import pickle
 import tracemalloc
+from inspect import signature
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from anndata import AnnData
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
@@ -14,7 +17,8 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 from sklearn.model_selection import GridSearchCV
 
 from shadowcheck import InputError, measure, scorer
-from shadowcheck.measures import DEFAULT_MEASURES, METRICS, as_space
+from shadowcheck.measures import DEFAULT_MEASURES, METRICS, as_space, measure_many, sweep
+from shadowcheck.measures.dataset import as_dataset
 from shadowcheck.measures.metrics import ALIASES, SET_METRICS
 from tests.oracles import brute_force
 from tests.routes import as_if_large
@@ -208,3 +212,164 @@ def test_a_scorer_takes_labels_from_y_and_checks_its_arguments_at_once():
         scorer("trust")
     with pytest.raises(TypeError, match="n_neighbors"):
         scorer("stress", n_neighbors=5)
+
+
+TABLE = pd.DataFrame(X, index=[f"row {number}" for number in range(30)])
+OPTIONS = {"k": 3, "metric": "cosine", "align": "position", "sample": 12, "rng": 5, "n_jobs": 1}
+
+
+def test_every_entry_point_passes_on_every_option(monkeypatch):
+    jobs, run = [], sweep.run
+    monkeypatch.setattr(sweep, "run", lambda *work, **more: jobs.append(more["n_jobs"]) or run(*work, **more))
+    other_ids = pd.DataFrame(Y, index=TABLE.index[::-1])
+    labels, name = np.arange(30) % 3, "class_continuity"
+    expected = brute_force(X, Y, 3, labels, "cosine")[1][name]
+    one = measure(TABLE, other_ids, name, labels=labels, **OPTIONS)
+    many = measure_many(TABLE, {"map": other_ids}, name, labels=labels, **OPTIONS)["map"]
+    for scores in (one, many):
+        assert (scores.k, scores.metric, scores.sample, scores.rng) == (3, "cosine", 12, 5)
+        assert scores[name] == pytest.approx(expected[one.rows].mean())
+    reducer = SimpleNamespace(transform=lambda table: other_ids)
+    assert scorer(name, **OPTIONS)(reducer, TABLE, labels) == one[name]
+    assert set(jobs) == {1}
+
+
+def test_every_entry_point_has_the_same_defaults():
+    def defaults(function):
+        return {name: option.default for name, option in signature(function).parameters.items()}
+
+    documented = dict.fromkeys(["k", "labels", "use_rep", "align", "sample", "n_jobs"])
+    documented |= {"metric": "euclidean", "exact": False, "rng": 0}
+    assert documented.items() <= defaults(measure).items()
+    assert documented.items() <= defaults(measure_many).items()
+    assert scorer("stress").options.items() <= documented.items()
+
+
+@pytest.mark.parametrize("function", [measure, lambda X, Y, **more: measure_many(X, [Y], **more)[Y]])
+def test_the_scores_name_the_part_of_an_anndata(function):
+    cells = AnnData(X[:, :3], obsm={"X_pca": X, "X_umap": Y})
+    scores = function(cells, "X_umap", names="stress", use_rep="X_pca")
+    stress = brute_force(X, Y, 1)[0]["stress"]
+    assert repr(scores) == f"Scores(stress={stress:.4f}; n=30, k=14, sample=None, use_rep='obsm/X_pca')"
+
+
+def test_an_estimate_is_shown_with_its_interval():
+    scores = measure(X, X, ["continuity", "stress"], sample=10)
+    assert repr(scores) == (
+        "Scores(continuity~1.0000 [0.7000, 1.0000], stress~0.0000 [0.0000, 0.3000]; n=30, k=14, sample=10)"
+    )
+
+
+@pytest.mark.parametrize("distances", [[3.0, 4, 5], squareform([3.0, 4, 5])])
+def test_three_precomputed_distances_are_enough(distances):
+    assert measure(distances, [[0, 0], [3, 0], [0, 4]], "stress", metric="precomputed")["stress"] < 1e-12
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            {"names": []},
+            "names is empty. Name a measure, or leave names out for the default set.",
+        ),
+        (
+            {"exact": True, "sample": 5},
+            "exact uses every row, but sample is 5. Pass only one of them.",
+        ),
+        ({"k": 29, "names": "lcmc"}, "k must be a whole number from 1 to 28 (n is 30), but is 29."),
+        (
+            {"k": 15},
+            "k must be a whole number from 1 to 14 (trustworthiness needs k < n / 2, and n is 30), "
+            "but is 15.",
+        ),
+        (
+            {"names": "silhouette"},
+            "silhouette needs labels of at least two classes, but none were given. Pass labels.",
+        ),
+        (
+            {"names": "silhouette", "labels": [1] * 30},
+            "silhouette needs labels of at least two classes, but all rows have the same one. Pass labels.",
+        ),
+        (
+            {"X": np.ones((30, 2), np.float32)},
+            "X is one single point: its 30 rows coincide, within the rounding of float32. It has no scores; "
+            "`audit` reports such an embedding as collapsed.",
+        ),
+        (
+            {"X": D},
+            "X is a 30 x 30 symmetric matrix with a zero diagonal, so it looks like distances. Pass "
+            'metric="precomputed" (--metric precomputed), or add a column of zeros if these are features.',
+        ),
+        (
+            {"X": with_value(X, 5, 0), "metric": "cosine"},
+            "metric 'cosine' is undefined for row 5 of X, which is all zeros. "
+            "Drop such rows or choose another metric.",
+        ),
+        (
+            {"X": with_value(X, [5, 9], 2), "metric": "correlation"},
+            "metric 'correlation' is undefined for row 5 of X, which is constant. So are 1 more, 2 in all. "
+            "Drop such rows or choose another metric.",
+        ),
+        (
+            {"X": with_value(X, [5, 9], 0), "metric": "dice"},
+            "metric 'dice' is undefined between row 5 and some row (are there rows of zeros, or negative "
+            "values?). Drop such rows or choose another metric.",
+        ),
+        (
+            {"X": [*range(29), 1e300]},
+            "X reaches 1e+300, yet has rows within 1 of each other, and no float holds both squares. "
+            "If the large number stands for a missing value, drop its rows or fill it.",
+        ),
+        (
+            {"X": sparse.csr_array(D), "metric": "precomputed"},
+            "X is sparse, but precomputed distances must hold every pair: a missing entry is not a "
+            "distance of 0. Pass a dense matrix, or the points themselves.",
+        ),
+        (
+            {"X": [1.0], "Y": [0, 1], "metric": "precomputed"},
+            'With metric="precomputed", X must be n x n or a vector of n(n-1)/2 distances, with n at least '
+            "3, but its shape is (1,). Pass distances, or name the points' metric.",
+        ),
+        (
+            {"X": np.triu(D), "metric": "precomputed"},
+            'With metric="precomputed", X must hold distances, but it is not symmetric. '
+            "Average it with its transpose.",
+        ),
+    ],
+)
+def test_a_refusal_says_what_to_do(arguments, message):
+    with pytest.raises(InputError) as refusal:
+        measure(**{"X": X, "Y": Y, **arguments})
+    assert str(refusal.value) == message
+
+
+@pytest.mark.parametrize("embeddings", [Y, [Y], 3])
+def test_embeddings_must_have_names(embeddings):
+    with pytest.raises(InputError) as refusal:
+        measure_many(X, embeddings)
+    assert str(refusal.value) == (
+        'embeddings must map at least one text name to a table, as in {"pca": Y}, '
+        "or list keys of an AnnData's obsm."
+    )
+
+
+def test_a_refusal_names_the_embedding():
+    with pytest.raises(InputError, match=r"^embedding 'flat' is one single point"):
+        measure_many(X, {"good": Y, "flat": 0 * Y})
+    with pytest.raises(InputError, match=r"^X has 30 rows but embedding 'short' has 29"):
+        measure_many(X, {"short": Y[1:]})
+
+
+def test_a_data_set_keeps_the_names_of_rows_and_columns():
+    found = as_dataset(TABLE.rename(columns=str), {"map": Y}, labels=["b", "a"] * 15)
+    assert (found.ids.tolist(), found.columns) == (TABLE.index.tolist(), list("012345"))
+    assert (found.classes[found.labels].tolist(), len(found.inputs)) == (["b", "a"] * 15, 3)
+    given = as_dataset(X, {"map": Y}, ids=range(30, 60), columns=range(10, 16))
+    assert (given.ids.tolist(), given.columns) == ([*range(30, 60)], ["10", "11", "12", "13", "14", "15"])
+    assert (len(given.labels), len(given.classes), len(given.inputs)) == (0, 0, 2)
+    assert as_dataset(X, {"map": Y}).columns is None
+    assert as_dataset(D, {"map": Y}, metric="Precomputed", columns=["a"]).columns is None
+    for name, count in [("ids", "30 rows"), ("columns", "6 columns")]:
+        with pytest.raises(InputError) as refusal:
+            as_dataset(X, {"map": Y}, **{name: [1, 2]})
+        assert str(refusal.value) == f"{name} must have one entry for each of {count}, but has shape (2,)."

@@ -202,8 +202,8 @@ def test_half_of_a_rows_chance_is_even_and_half_is_its_share_of_the_squares(metr
 @pytest.mark.parametrize(("size", "taken"), [(3, [0]), (2, [])])
 def test_a_weighted_sample_leaves_two_rows_to_chance_or_else_is_even(size, taken):
     rng = np.random.default_rng(0)
-    space = as_space(np.append(1e6, rng.normal(size=499)))
-    certain, drawn, weights = weighted_sample(space, space, np.arange(500), np.arange(size) + 9, rng)
+    x, y = (as_space(np.append(far, rng.normal(size=499))) for far in (1e6, 1e5))
+    certain, drawn, weights = weighted_sample(x, y, np.arange(500), np.arange(size) + 9, rng)
     assert (certain.tolist(), len(drawn)) == (taken, size - len(taken))
     assert (weights == 1).all() == (not taken)
 

@@ -27,6 +27,7 @@ RATIOS = ("braycurtis", "canberra", "hamming", "jensenshannon")
 METRICS = (*EUCLIDEAN_FORMS, "precomputed", *ALIASES, *NORM_ORDERS, *RATIOS, *SET_METRICS)
 
 ORDINARY = 2.0**20  # numbers within this factor of 1 are squared as they are, in float32 too
+GAP_ROWS = 64  # enough to tell the size of a typical gap
 WIDEST_RANGE = 1e100  # of the largest number over a gap between rows: both squares must fit in a float64
 
 
@@ -81,8 +82,9 @@ def _in_range(points: Any, precision: float, name: str) -> tuple[Any, float]:
     largest = (sizes * varies).max()
     if 1 / ORDINARY < largest < ORDINARY and not sizes[~varies].any():
         return points, 1.0
-    some = rescaled(points[:: -(-points.shape[0] // 64)], varies / 2)
-    unit = _unit(largest, row_norms(some[1:] - some[:-1], np.inf), name)
+    halves = rescaled(points[:: -(-points.shape[0] // GAP_ROWS)], varies / 2)  # whole gaps could overflow
+    gaps = 2 * np.minimum(row_norms(halves[1:] - halves[:-1], np.inf), largest / 2)
+    unit = _unit(largest, gaps, name)
     return rescaled(points, varies / unit), unit
 
 
@@ -167,7 +169,7 @@ def precomputed(X: Any, name: str) -> tuple[Array, Geometry]:
     data = data[0] if condensed else data
     if fault := distance_fault(data):
         raise InputError(f'With metric="precomputed", {name} must hold distances, but {fault}.')
-    some = as_floats(data[:: -(-len(data) // 64)] if condensed else data.diagonal(1))
+    some = as_floats(data[:: -(-len(data) // GAP_ROWS)] if condensed else data.diagonal(1))
     unit = _unit(float(data.max()), some, name)
     return data, Geometry(Precomputed(data, 1 / unit, np.arange(n)), unit)
 
