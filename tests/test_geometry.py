@@ -50,6 +50,8 @@ TESSERACT = g.hypercube(4)
             r"^The number of points .* 1 to 8192 \(every pair is held",
         ),
         (lambda: g.hidden_axis([2, 0, 0, 0]), "^lengths .* parallel shadow"),
+        (lambda: g.hidden_axis([1 + 1e-6, 1, 1, 0]), "parallel shadow"),
+        (lambda: g.hidden_axis([2, 2, -2, 0]), "parallel shadow"),
         (lambda: g.hidden_axis([0, 0, 0, 0]), "parallel shadow"),
         (lambda: g.hidden_axis([1]), "^lengths .* at least 2 row"),
         (lambda: g.swiss_roll(0), "^rows .* from 1 to 20000000"),
@@ -113,6 +115,21 @@ def test_a_path_round_a_disc_is_two_tangents_and_an_arc():
 def test_the_angles_of_a_triangle_are_its_inner_ones():
     angles = g.edge_angles([[0, 0], [np.sqrt(3), 0], [0, 1]], [[0, 1], [1, 2], [2, 0]])
     assert sorted(angles) == pytest.approx([30, 60, 90])
+
+
+def test_an_arc_length_is_found_in_double_precision():
+    assert g.arc_length(np.uint8(1)) == pytest.approx((np.sqrt(2) + np.log(1 + np.sqrt(2))) / 2, rel=1e-15)
+
+
+def test_the_centre_lies_at_55_percent_of_the_length_and_half_the_width():
+    roll = g.swiss_roll(2)
+    assert roll.centre == pytest.approx([0.55 * roll.sheet[:, 0].max(), roll.sheet[:, 1].mean()])
+
+
+def test_a_point_on_the_rim_is_outside_the_hole():
+    sheet = np.array([[0.0, 1], [3, 4]])
+    roll = g.Roll(np.eye(2, 3), np.array([7.0, 8.0]), sheet, centre=np.zeros(2))
+    assert roll.punched(5, 1).angle.tolist() == [8]
 
 
 def test_the_defaults_are_the_articles():

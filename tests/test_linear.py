@@ -266,7 +266,7 @@ class TestClassicalMDS:
         result = classical_mds(cdist(SQUARE, SQUARE, "cityblock") / 2, 3)  # eigenvalues 2, 2, 0, -1
         assert result.negative_share == pytest.approx(1 / 5)
         assert_allclose((result.scores**2).sum(axis=0), [2, 2, 0])
-        assert result.distinct[:2].tolist() == [False, True]
+        assert result.distinct.tolist() == [False, True, False]  # no axis is drawn for 0, nor for -1
 
     def test_float32_rounding_is_neither_an_axis_nor_an_asymmetry(self):
         distances = (cdist(IRIS, IRIS) * (1 + 1e-7 * normal(150, 150))).astype(np.float32)

@@ -1,10 +1,11 @@
 """Lengths and angles within one small figure."""
 
+from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 from shadowcheck.errors import InputError
 from shadowcheck.validation import Array, as_points, check_integer
@@ -46,13 +47,12 @@ def edge_angles(points: ArrayLike, edges: ArrayLike) -> Array:
     [45.0]
     """
     cloud, _ = _rescaled(points)
-    pairs = _as_edges(edges, len(cloud))
-    leaving: dict[int, list[Array]] = {}
-    for (first, second), length in zip(pairs, edge_lengths(cloud, pairs), strict=True):
-        if length > ROUNDING:
-            direction = (cloud[second] - cloud[first]) / length
-            leaving.setdefault(first, []).append(direction)
-            leaving.setdefault(second, []).append(-direction)
+    leaving = defaultdict(list)
+    for first, second in _as_edges(edges, len(cloud)):
+        step = cloud[second] - cloud[first]
+        if (length := np.linalg.norm(step)) > ROUNDING:
+            leaving[first].append(step / length)
+            leaving[second].append(-step / length)
     corners = (corner for directions in leaving.values() for corner in combinations(directions, 2))
     # Unlike arccos, this form keeps its digits near 0 and 180 degrees.
     return np.degrees([2 * np.arctan2(np.linalg.norm(a - b), np.linalg.norm(a + b)) for a, b in corners])
@@ -110,9 +110,8 @@ def coincident_pairs(points: ArrayLike) -> Array:
     >>> coincident_pairs([[0.3], [5], [0.1 + 0.2]]).tolist()
     [[0, 2]]
     """
-    cloud, _ = _rescaled(points)
-    together = _pair_distances(cloud)[0] <= ROUNDING
-    return np.column_stack([rows[together] for rows in np.triu_indices(len(cloud), 1)])
+    distances, _ = _pair_distances(points)
+    return np.argwhere(np.triu(squareform(distances <= ROUNDING)))
 
 
 def _rescaled(points: ArrayLike) -> tuple[Array, float]:

@@ -32,7 +32,9 @@ def ring_points(first: Array, second: Array) -> tuple[Array, Array]:
     )
 
 
-def linked_rings(noise: float = 0.05, *, per_ring: int = 400, rng: Any = 0) -> tuple[Array, Array]:
+def linked_rings(
+    noise: float = 0.05, *, per_ring: int = 400, rng: int | np.random.Generator = 0
+) -> tuple[Array, Array]:
     """Uniform points on both rings with Gaussian `noise` added, and each point's ring (0 or 1).
 
     Parameters

@@ -29,6 +29,11 @@ class Roll:
             That of the hole, and the number of points to keep.
         rng
             A seed or a NumPy generator.
+
+        Examples
+        --------
+        >>> swiss_roll().punched(8, 1500).points.shape
+        (1500, 3)
         """
         if not radius >= 0:
             raise InputError(f"radius must be 0 or more, but is {radius}.")
@@ -48,7 +53,7 @@ def swiss_roll(rows: int = 6000, *, noise: float = 0.05, seed: int = 0) -> Roll:
 
     Examples
     --------
-    >>> np.ptp(swiss_roll().punched(8, 1500).sheet, axis=0).round().tolist()
+    >>> np.ptp(swiss_roll().sheet, axis=0).round().tolist()
     [89.0, 21.0]
     """
     from sklearn.datasets import make_swiss_roll

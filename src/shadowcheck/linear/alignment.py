@@ -63,6 +63,10 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
     moved = new_size * moving @ rotation
     residuals = lengths(moved - target_size * fixed)
     error = float(lengths(residuals))
+    if target_size:
+        disparity = error / target_size
+    else:  # the target is one point
+        disparity = np.inf if error else 0.0
     # The cheapest other fit mirrors the weakest axis or, failing that, turns the weakest two.
     margin = values[-1] if reflection else np.r_[np.inf, values][-2:].sum()
     return Alignment(
@@ -70,7 +74,7 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
         rotation=rotation,
         scale=new_size / size if size else 1.0,
         residuals=residuals,
-        disparity=error / target_size if target_size else (np.inf if error else 0.0),
+        disparity=disparity,
         determined=bool(margin > noise + target_noise),
     )
 

@@ -40,11 +40,35 @@ class Projection(Embedding):
     loadings: Array
 
     def transform(self, X: Any) -> Array:
-        """The scores of new rows."""
+        """The scores of new rows.
+
+        Parameters
+        ----------
+        X
+            A row for each point, with the fitted rows' columns.
+
+        Examples
+        --------
+        >>> from shadowcheck import linear
+        >>> linear.pca([0, 1, 5]).transform([6]).round(9)
+        array([[4.]])
+        """
         return self.centre.subtract(with_precision(X, "X")[0]) @ self.axes
 
     def reconstruct(self, scores: Any) -> Array:
-        """The rows that these scores stand for."""
+        """The rows that these scores stand for.
+
+        Parameters
+        ----------
+        scores
+            A row for each point, and a column for each axis.
+
+        Examples
+        --------
+        >>> from shadowcheck import linear
+        >>> linear.pca([0, 1, 5]).reconstruct([4]).round(9)
+        array([[6.]])
+        """
         points, _ = with_precision(scores, "scores")
         if points.shape[1] != len(self.loadings):
             raise InputError(

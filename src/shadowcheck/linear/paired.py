@@ -28,7 +28,13 @@ class LDA(Projection):
         return self.fisher_ratios / (self.fisher_ratios.sum() or 1)
 
     def predict(self, X: Any) -> Array:
-        """The most probable class, if classes are Gaussian with one shared covariance on the kept axes."""
+        """The most probable class, if classes are Gaussian with one shared covariance on the kept axes.
+
+        Parameters
+        ----------
+        X
+            A row for each point, with the fitted rows' columns. `lda` has an example.
+        """
         bias = np.log(self.priors) - (self.centroids**2).sum(axis=1) / 2
         return self.classes[(self.transform(X) @ self.centroids.T + bias).argmax(axis=1)]
 
@@ -47,7 +53,19 @@ class CCA:
         return self.x.determined
 
     def predict(self, X: Any) -> Array:
-        """The second view from the first. With every axis kept, this is least-squares regression."""
+        """The second view from the first. With every axis kept, this is least-squares regression.
+
+        Parameters
+        ----------
+        X
+            New rows of the first view.
+
+        Examples
+        --------
+        >>> from shadowcheck import linear
+        >>> linear.cca([0, 1, 2], [1, 3, 5]).predict([10]).round(9)
+        array([[21.]])
+        """
         return self.y.reconstruct(self.x.transform(X) * self.correlations[: len(self.determined)])
 
 

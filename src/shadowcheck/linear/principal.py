@@ -70,8 +70,10 @@ def pca(X: Any, n_components: int | None = None, *, correlation: bool = False) -
     rows, columns = cloud.centred.shape
     count = count_axes(n_components, min(rows, columns), "the smaller of X's rows and columns")
     root = np.sqrt(rows - 1)
-    deviations = lengths(cloud.centred.T) / root if correlation else np.ones(columns)
-    weights = 1 / np.where(cloud.varies, deviations, np.inf) if correlation else deviations
+    deviations = weights = np.ones(columns)
+    if correlation:
+        deviations = lengths(cloud.centred.T) / root
+        weights = 1 / np.where(cloud.varies, deviations, np.inf)
     data = cloud.centred * weights
     _, values, directions = linalg.svd(np.linalg.qr(data, mode="r"), full_matrices=False)
     rounding = cloud.noise * lengths(directions * (cloud.units * weights * cloud.varies))
