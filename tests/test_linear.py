@@ -14,6 +14,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from shadowcheck import InputError
 from shadowcheck.linear import cca, classical_mds, lda, mahalanobis, pca, procrustes, span
 
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
 IRIS, SPECIES = load_iris(return_X_y=True)
 WHOLE = np.round(10 * IRIS)  # whole numbers, so that adding an offset rounds nothing
 CROSS = np.array([[2.0, 0], [-2, 0], [0, 1], [0, -1]])
@@ -274,6 +276,10 @@ class TestClassicalMDS:
         assert result.determined.tolist() == [True] * 4 + [False]
         assert result.negative_share == 0
 
+    def test_a_slight_asymmetry_is_averaged(self):
+        result = classical_mds(np.float32([[0, 4], [4 + 2**-10, 0]]), 1)
+        assert_allclose(np.ptp(result.scores), 4 + 2**-11, rtol=1e-12)
+
     def test_two_points_and_coincident_points(self):
         assert_allclose(np.abs(classical_mds([[0, 4], [4, 0]], 1).scores), [[2], [2]])
         result = classical_mds(np.zeros((3, 3)))
@@ -353,23 +359,16 @@ class TestSpanAndMahalanobis:
         (lambda: pca([[1, 2]]), "^X must be a table .* at least 2 row"),
         (lambda: span([1, np.nan]), "^X must be finite"),
         (lambda: span([1, np.nan], name="Y"), "^Y must be finite"),
-        (lambda: pca([0, -1e300]), r"^X must stay within ±1e\+290, but reaches 1e\+300\. Rescale it\.$"),
         (lambda: pca(CROSS, 3), r"^n_components .* from 1 to 2 \(the smaller of X's rows and columns\)"),
         (lambda: pca(CROSS, 0), "but is 0"),
-        (lambda: pca([-1e200, 0, 1e200]).variances, r"^A standard deviation of 1e\+200 .* or rescale X\.$"),
         (lambda: pca(CROSS * 1e-200).variances, r"floats cannot hold\. Use \.spreads"),
-        (lambda: pca(CROSS).transform([1, 2]), r"^The new rows have 1 column.* had 2\. Pass .* one row\.$"),
         (lambda: pca(CROSS).transform([[np.inf, 2]]), "^X must be finite"),
-        (lambda: pca(CROSS, 1).reconstruct(CROSS), r"^scores .* each of 1 axes, but has 2\. Pass .* row\.$"),
         (lambda: pca(CROSS).reconstruct([[np.inf, 2]]), "^scores must be finite"),
-        (lambda: lda(CROSS, [1] * 4), r"^labels must name at least 2 classes.* unlabelled rows\.$"),
         (lambda: lda(CROSS, [0, 1]), "^labels must have one entry for each of 4 rows"),
         (lambda: lda(IRIS, SPECIES, 3), r"from 1 to 2 \(at most X's rank, and fewer than the classes\)"),
         (lambda: lda(np.c_[IRIS, SPECIES], SPECIES), r"^X has a direction .* infinite\. Drop any column"),
-        (lambda: lda(normal(6, 9), [0, 1] * 3), r"at most 4 columns \(its rank is 5\)\.$"),
         (lambda: lda(np.float32(np.c_[IRIS[:, 0], SPECIES] @ TURN), SPECIES), "no spread within the classes"),
         (lambda: lda([0, 0, 1, 1], [0, 0, 1, 1]), "no spread within the classes"),
-        (lambda: lda(np.ones(4), [0, 0, 1, 1]), r"^X must vary, .* Pass other columns\.$"),
         (lambda: cca(np.ones(4), CROSS), "^X must vary"),
         (lambda: cca(CROSS, np.ones(4)), "^Y must vary"),
         (lambda: cca(CROSS, [np.nan] * 4), "^Y must be finite"),
@@ -379,15 +378,66 @@ class TestSpanAndMahalanobis:
         (lambda: procrustes([np.nan], [1]), "^source must be finite"),
         (lambda: procrustes([1], [np.nan]), "^target must be finite"),
         (lambda: classical_mds([[0]]), "^distances must be a table .* at least 2 row"),
-        (lambda: classical_mds(CROSS), r"^distances must be a square .* \(4, 2\)\. Use pca .* vector\.$"),
         (lambda: classical_mds([[0, 1], [-1, 0]]), "must be non-negative, but has -1 at row 1, column 0"),
         (lambda: classical_mds([[0, 1], [1, 0.01]]), "be zero on the diagonal, but has 0.01 at row 1"),
-        (lambda: classical_mds([[0, 1e-9], [2e-9, 0]]), r"be symmetric, .*\. Pass distances, .*nates\.$"),
         (lambda: classical_mds([[0, 1], [1, 0]]), r"from 1 to 1 \(one fewer than the points\), but is 2"),
         (lambda: mahalanobis(CROSS, [[1, np.nan]]), "^queries must be finite"),
-        (lambda: mahalanobis(CROSS * 1e-200, [[1e200, 0]]), r"^queries lie over 1e308 .* same units\.$"),
     ],
 )
 def test_bad_input_is_refused(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: pca([0, -1e300]), "X must stay within ±1e+290, but reaches 1e+300. Rescale it."),
+        (
+            lambda: pca([-2e150, 0, 2e150]).variances,
+            "A standard deviation of 2e+150 has a square that floats cannot hold. "
+            "Use .spreads or .shares, or rescale X.",
+        ),
+        (
+            lambda: pca(CROSS).transform([1, 2]),
+            "The new rows have 1 column(s), but the fitted rows had 2. "
+            "Pass the same columns, and a single point as a table of one row.",
+        ),
+        (
+            lambda: pca(CROSS, 1).reconstruct(CROSS),
+            "scores must have one column for each of 1 axes, but has 2. "
+            "Pass a single point as a table of one row.",
+        ),
+        (
+            lambda: lda(CROSS, [1] * 4),
+            "labels must name at least 2 classes, but names 1. Use pca for unlabelled rows.",
+        ),
+        (
+            lambda: lda(normal(6, 9), [0, 1] * 3),
+            "X has a direction with no spread within the classes, so its Fisher ratio is infinite. Drop any "
+            "column that encodes the class, or reduce X with pca to at most 4 columns (its rank is 5).",
+        ),
+        (
+            lambda: lda(np.ones(4), [0, 0, 1, 1]),
+            "X must vary, but all its rows are equal up to rounding. Pass other columns.",
+        ),
+        (
+            lambda: classical_mds(CROSS),
+            "distances must be a square matrix, but its shape is (4, 2). "
+            "Use pca for coordinates, or scipy's squareform for a condensed vector.",
+        ),
+        (
+            lambda: classical_mds([[0, 1e-9], [2e-9, 0]]),
+            "distances must be symmetric, but has 1e-09 at row 0, column 1. "
+            "Pass distances, not similarities or coordinates.",
+        ),
+        (
+            lambda: mahalanobis(CROSS * 1e-200, [[1e200, 0]]),
+            "queries lie over 1e308 standard deviations from X. Pass both in the same units.",
+        ),
+    ],
+)
+def test_a_refusal_says_what_is_wrong_and_what_to_do(call, message):
+    with pytest.raises(InputError) as refusal:
+        call()
+    assert str(refusal.value) == message

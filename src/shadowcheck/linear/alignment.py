@@ -63,10 +63,9 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
     moved = new_size * moving @ rotation
     residuals = lengths(moved - target_size * fixed)
     error = float(lengths(residuals))
+    disparity = np.inf if error else 0.0  # from a target that is one point
     if target_size:
         disparity = error / target_size
-    else:  # the target is one point
-        disparity = np.inf if error else 0.0
     # The cheapest other fit mirrors the weakest axis or, failing that, turns the weakest two.
     margin = values[-1] if reflection else np.r_[np.inf, values][-2:].sum()
     return Alignment(
@@ -82,5 +81,6 @@ def procrustes(source: Any, target: Any, *, scale: bool = True, reflection: bool
 def _shape(cloud: Cloud, columns: int) -> tuple[Array, float, float]:
     """The centred rows at unit norm and padded to `columns`, their former norm, and their rounding noise."""
     size = float(lengths(cloud.centred.ravel()))
-    shape = np.pad(cloud.centred / (size or 1), [(0, 0), (0, columns - len(cloud.units))])
-    return shape, size, cloud.noise * (cloud.units * cloud.varies).max() / (size or 1)
+    unit = size or 1
+    shape = np.pad(cloud.centred / unit, [(0, 0), (0, columns - len(cloud.units))])
+    return shape, size, cloud.noise * (cloud.units * cloud.varies).max() / unit

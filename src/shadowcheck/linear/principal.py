@@ -122,10 +122,11 @@ def classical_mds(distances: Any, n_components: int = 2) -> MDS:
     values, vectors = linalg.eigh((squares.mean(axis=1, keepdims=True) - squares) / 2, driver="evd")
     noise = 2 * precision * np.sqrt(rows) + solver_noise(values, matrix.size)
     values = np.where(np.abs(values) > noise, values, 0.0)[::-1]
-    extents = unit * np.sqrt(values.clip(min=0))
+    positive = values.clip(min=0)
+    extents = unit * np.sqrt(positive)
     scores = vectors[:, ::-1][:, :count] * extents[:count]
-    distinct = distinct_values(values.clip(min=0), noise, rows)[:count]
-    negative_share = np.abs(values[values < 0]).sum() / (np.abs(values).sum() or 1)
+    distinct = distinct_values(positive, noise, rows)[:count]
+    negative_share = (positive - values).sum() / (np.abs(values).sum() or 1)
     return MDS(scores * signs(scores), distinct, extents / np.sqrt(rows - 1), float(negative_share))
 
 
