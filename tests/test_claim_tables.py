@@ -1,161 +1,15 @@
-"""Reading a manuscript's table, and comparing it cell by cell."""
-
-import re
+"""A printed table against a computed one, cell by cell."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from shadowcheck import InputError
-from shadowcheck.claims import compared, read_table
-
-VALUES = [[0.912, -0.25, 1234], [0.5, 0.0004, np.nan]]
-MARKDOWN = """# Results
-
-| Symbol | Meaning |
-|---|---|
-| k | neighbours |
-
-```
-| not | a table |
-|---|---|
-```
-
-| Method | Recall | Gain | Rows |
-|:--|--:|--:|--:|
-| **PCA** | $91.2\\%$ | \N{MINUS SIGN}0.25<sup>a</sup> | 1,234 |
-| [t-SNE](#t) | *0.50* ± 0.02 | <0.001 | \N{EN DASH} |
-
-: Scores of *two* methods {#tbl:scores}
-
-| Method | Time |
-|---|---|
-| PCA | 1 s |
-
-Table: Times of two methods
-"""
-LATEX = r"""\documentclass{article}
-\newcommand{\ours}{t-SNE\xspace}
-\newcommand{\sd}[1]{{\tiny$\pm$#1}}
-\begin{document}
-It costs $5. % \begin{table}\caption{Old scores of two methods}\begin{tabular}{ll}a&b\end{tabular}\end{table}
-\section{Results}
-\begin{table}\caption*{Symbols}\begin{tabular}{ll} Symbol & Meaning \\ k & neighbours \end{tabular}\end{table}
-\begin{table*}[t]\centering
-\resizebox{\linewidth}{!}{\input{tables/body}}
-\caption[Short]{Scores of \emph{two} methods.\label{tbl:scores}}
-\end{table*}
-\begin{longtable}[]{@{}lr@{}}\caption{Times of two methods}\tabularnewline
-\toprule\noalign{} Method & \begin{minipage}[b]{\linewidth}Time\end{minipage} \\ \midrule \endfirsthead
-Method & Time (continued) \\ \endhead \bottomrule \endlastfoot
-PCA & \SI{1}{s} \\
-\end{longtable}
-\end{document}
-"""
-BODY = r"""\begin{tabular}{@{}l>{$}c<{$}S[table-format=1.2]r@{}}
-\toprule
-\multirow{2}{*}{Method} & \multicolumn{2}{c}{} & \\ \cmidrule(lr){2-3}
- & Recall & \makecell{Gain} & \begin{tabular}{c}Rows\end{tabular} \\[2pt]
-\midrule
-\multicolumn{4}{l}{\emph{Linear}} \\
-\rowcolor{gray!10} PCA~\cite{pearson} & \textbf{91.2\%} & $-0.25^{*}$ & \num{1234} \\ % a comment & more
-\ours & {\bf 0.50}\sd{0.02} & $<$0.001 & -- \\
-\bottomrule
-\end{tabular}
-"""
-CSVS = {
-    "plain": 'Method,Recall,Gain,Rows\nPCA,91.2%,-0.25,"1,234"\nt-SNE,0.50 ± 0.02,<0.001,\n',
-    "continental": "\ufeffScores;;;\r\n\r\nMethod;Recall;Gain;Rows\r\nPCA;91,2 %;-0,25;1.234\r\n;;;\r\n"
-    "t-SNE;0,50;<0,001;-\r\nSource: our runs\r\n",
-    "tabs": "sep=\t\n\tRecall\tGain\tRows\t\nPCA\t0.912\t-2.5E-01\t1234\t\nt-SNE\t0.5\t<0.001\tN/A\t\n",
-}
-
-
-@pytest.fixture(autouse=True)
-def manuscripts(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "tables").mkdir()
-    files = {"paper.md": MARKDOWN, "paper.tex": LATEX, "tables/body.tex": BODY}
-    for name, text in (files | {f"{name}.csv": text for name, text in CSVS.items()}).items():
-        (tmp_path / name).write_text(text, encoding="utf-8", newline="")
+from shadowcheck.claims import compared, matches, within
 
 
 def text_table(rows, index="ab", columns="xy"):
     return pd.DataFrame(rows, list(index), list(columns))
-
-
-@pytest.mark.parametrize(
-    ("file", "which"),
-    [
-        (file, which)
-        for file in ("paper.md", "paper.tex")
-        for which in ("scores of two", "tbl:scores", 1, "Table 1")
-    ]
-    + [(f"{name}.csv", None) for name in CSVS],
-)
-def test_every_format_gives_the_same_claims(file, which):
-    printed = read_table(file, which)
-    assert (list(printed.index), list(printed.columns)) == (["PCA", "t-SNE"], ["Recall", "Gain", "Rows"])
-    table = compared("t", "Scores", printed, VALUES)
-    assert [claim.published for claim in table.claims] == [0.912, -0.25, 1234, 0.5, 0.001]
-    assert table
-    assert all(claim.failed for claim in compared("t", "Scores", printed, np.add(VALUES, 0.6)).claims)
-
-
-@pytest.mark.parametrize("file", ["paper.md", "paper.tex"])
-def test_a_caption_goes_to_its_own_table(file):
-    assert read_table(file, 2).to_dict() == read_table(file, "times").to_dict() == {"Time": {"PCA": "1 s"}}
-
-
-def test_a_failure_names_the_file_table_and_cell_with_both_values():
-    table = compared("t", "Scores", read_table("paper.tex", 1), [[0.912, -0.2, 1234], VALUES[1]])
-    assert not table
-    assert repr(table).splitlines() == [
-        "Scores: 1 of 5 claims failed",
-        "failed (tables/body.tex:7, table 1): Scores, row PCA, column Gain: printed -0.25^*, computed "
-        "-0.200, required ±0.005.",
-    ]
-
-
-def test_header_rows_are_joined_and_row_names_carry_down(tmp_path):
-    (tmp_path / "t.tex").write_text(
-        r"\begin{tabular}{llrr} \hline & & \multicolumn{2}{c}{Iris} \\ \hline Method & k & T & C \\ \hline"
-        r"\multirow{2}{*}{UMAP} & 5 & 1 & 2 \\ & 15 & 3 & 4 \\ \hline \end{tabular}"
-    )
-    printed = read_table("t.tex").set_index("k", append=True)
-    computed = pd.DataFrame({"iris t": [3, 1], "iris_c": [4, 2]}, [("umap", 15), ("umap", 5)])
-    table = compared("t", "", printed, computed)
-    assert table
-    assert [claim.id for claim in table.claims][:2] == ["t-umap-5-iris-t", "t-umap-5-iris-c"]
-
-
-@pytest.mark.parametrize(
-    ("file", "text", "which", "message"),
-    [
-        (
-            "paper.md",
-            None,
-            "accuracy",
-            r"no table that matches 'accuracy'.*1 tbl:scores 'Scores of two methods'",
-        ),
-        ("paper.tex", None, "two methods", r"2 tables that match 'two methods'.*2 'Times of two methods'"),
-        ("paper.md", None, None, "has 3 tables"),
-        ("absent.md", None, None, "Cannot read .*absent.md"),
-        ("paper.docx", None, None, r"paper.docx.*\.md, "),
-        ("t.md", b"No table.", None, "t.md has no table"),
-        ("t.csv", b"a,b\n", None, "t.csv:1 has no values"),
-        ("t.csv", b"a,b\nx,1\nw,2\ny,1,234\n", None, "t.csv:4 has 3 cells"),
-        ("t.csv", b"a,b\n\xe9,1\n", None, "not UTF-8"),
-        ("t.tex", rb"\input{t}", None, "includes itself"),
-        ("t.tex", rb"\def\a{\a}\begin{tabular}{ll}\a&b\\c&1\end{tabular}", None, "includes itself"),
-        pytest.param("t.md", b" " * 5_000_001, None, "past the limit", id="large"),
-    ],
-)
-def test_a_table_that_cannot_be_had_is_named(tmp_path, file, text, which, message):
-    if text:
-        (tmp_path / file).write_bytes(text)
-    with pytest.raises(InputError, match=message):
-        read_table(file, which)
 
 
 def test_a_dataframe_is_matched_by_name_and_an_array_by_position():
@@ -167,41 +21,162 @@ def test_a_dataframe_is_matched_by_name_and_an_array_by_position():
     assert compared("t", "", printed.loc[["a"]], pd.Series({"right": 2, "left": 1}))
 
 
+SQUARE = [["1", "2"], ["3", "4"]]
+
+
 @pytest.mark.parametrize(
-    ("printed", "computed", "message"),
+    ("printed", "computed"),
     [
-        ([["1", "2"], ["3", "0.1-0.3"]], np.ones((2, 2)), "row 'b', column 'y': Cannot read '0.1-0.3'"),
-        ([["1", "2"], ["3", 4.0]], np.ones((2, 2)), "row 'b', column 'y': A printed figure must be text"),
+        (text_table([["1", "2"]], "a"), [1, 2]),
+        (text_table([["1"]], "a", "x"), 1),
+        (text_table([["1"]], "a", "x"), pd.Series({"a": 1})),
+        (text_table(SQUARE)["x"], pd.Series({"b": 3, "a": 1})),
+        (text_table([["1", None], ["3", "n/a"]]), [[1, 0], [3, 0]]),
+        (text_table([["1", "good"], ["3", "-"]]), [1, 3]),
+        (text_table([["1", "2"], ["3", "-"]]), pd.DataFrame({"x": [1, 3], "y": [2, None]}, dtype="Int64")),
+        (text_table(SQUARE, "10"), {"x": [3, 1], "y": [4, 2]}),
+        (text_table(SQUARE, ["0.10", "1e3"]), text_table([[3, 4], [1, 2]], [1000, 0.1])),
+        (text_table(SQUARE, "kK"), text_table([[3, 4], [1, 2]], "Kk")),
+        (text_table(SQUARE, "aa"), text_table([[1, 2], [3, 4]], "aa")),
+        (text_table(SQUARE, columns=["Time (s)", "R²"]), {"r2": [2, 4], "time_s": [1, 3]}),
         (
-            [["1", "2"], ["3", "4"]],
-            np.ones((2, 3)),
-            "2 row(s) and 2 column(s), but computed has shape (2, 3)",
+            text_table([["1", "good"], ["3", "bad"]]).rename_axis("Set"),
+            {"x": [3, 1], "set": ["b", "a"], "y": ["bad", "good"]},
         ),
-        (
-            [["1", "2"], ["3", "4"]],
-            {"x": [1, 3]},
-            "row 'a', column 'y': It prints 2, but has no computed value",
-        ),
-        ([["1", r"\best"], ["3", "-"]], {"x": [1, 3]}, r"Cannot read '\\best'"),
-        (
-            [["1", "2"], ["3", "4"]],
-            {"x": [1, 3], "yy": [2, 4]},
-            "no column 'yy', which computed has. Did you",
-        ),
-        ([["1", "2"], ["3", "4"]], [["one", 2], [3, 4]], "computed must be a table of numbers"),
-        ([["-", ""], ["", "-"]], np.ones((2, 2)), "has no figure to check"),
     ],
+    ids=range(13),
 )
-def test_no_printed_figure_goes_unchecked_in_silence(printed, computed, message):
-    with pytest.raises(InputError, match=re.escape(message)):
-        compared("t", "Caption", text_table(printed), computed)
+def test_each_value_meets_its_own_cell(printed, computed):
+    assert compared("t", "", printed, computed)
+
+
+def test_the_table_keeps_its_names_and_words_and_adds_a_column_for_errors():
+    printed = text_table([["1 ± 2", "good", "5 (6) [7]"], ["3", "-", "8 [9]"]], columns="xyz")
+    printed.index = pd.MultiIndex.from_tuples([("A", 5), ("B c", 5)], names=["Set", "k"])
+    printed.attrs["where"] = "here"
+    table = compared("t", "C", printed, [[1, 5], [3, 80]], errors={"x": [2, 0]})
+    assert (table.caption, table.columns) == ("C", ["Set k", "x", "x ±", "y", "z"])
+    assert [[getattr(cell, "id", cell) for cell in row] for row in table.rows] == [
+        ["A 5", "t-a-5-x", "t-a-5-x-error", "good", "t-a-5-z"],
+        ["B c 5", "t-b-c-5-x", "", "-", "t-b-c-5-z"],
+    ]
+    assert list(map(repr, table.claims)) == [
+        "reproduced (here): C, row A 5, column x: printed 1 ± 2, computed 1, required ±0.5.",
+        "reproduced (here): C, row A 5, column x, error: printed 2, computed 2, required ±0.5.",
+        "reproduced (here): C, row A 5, column z: printed 5 (6) [7], computed 5, required ±0.5. "
+        "Not checked: 6 and [7].",
+        "reproduced (here): C, row B c 5, column x: printed 3, computed 3, required ±0.5.",
+        "failed (here): C, row B c 5, column z: printed 8 [9], computed 80, required ±0.5. Not checked: [9].",
+    ]
+    assert printed.iloc[0, 0] == "1 ± 2"
+
+
+def test_a_missing_value_fails_and_leaves_the_printed_table_as_it_was():
+    printed = text_table([["1", None]], "a")
+    table = compared("t", "", printed, pd.DataFrame({"x": [None]}, dtype="Float64"))
+    assert (table.columns, table.claims[0].shown, bool(table)) == (["", "x", "y"], "nan", False)
+    assert printed.isna().sum().sum() == 1
+
+
+PART = "To check only a part of the table, select it, as in printed.loc[rows, columns]."
+UNREADABLE = "as one number, such as 0.91, 91%, 9.1e-3, <0.001 or 0.91 ± 0.02."
+BY_NAME = "Select a part of the printed table, or pass a DataFrame with its names."
+EXTEND = "Pass an array, or extend the index with set_index(column, append=True)."
+NO_NUMBER = "must be a table of numbers (could not convert string to float: 'one')."
+
+
+@pytest.mark.parametrize(
+    ("printed", "arguments", "message"),
+    [
+        ([["1", "2"], ["3", "1-3"]], {}, f", row 'b', column 'y': Cannot read '1-3' {UNREADABLE} {PART}"),
+        ([["1", "2"], ["3", "O.4"]], {}, f", row 'b', column 'y': Cannot read 'O.4' {UNREADABLE} {PART}"),
+        (
+            [["1", "2"], [3.0, "4"]],
+            {},
+            ", row 'b', column 'x': A printed figure must be text, which keeps its precision, but is 3.0. "
+            f"Put it in quotes. {PART}",
+        ),
+        (
+            SQUARE,
+            {"computed": {"x": [1, 3]}},
+            f", row 'a', column 'y': It prints 2, but has no computed value. {PART}",
+        ),
+        *(
+            (
+                [["1", cell], ["3", "-"]],
+                {"computed": {"x": [1, 3]}},
+                f", row 'a', column 'y': Cannot read {cell!r} {UNREADABLE} {PART}",
+            )
+            for cell in [r"\best", "(1/2)"]
+        ),
+        (
+            SQUARE,
+            {"computed": np.ones(4)},
+            f" has figures in 2 row(s) and 2 column(s), but computed has shape (4,). {BY_NAME}",
+        ),
+        (
+            [["1", "a"], ["3", "b"]],
+            {"computed": np.ones((1, 2))},
+            f" has figures in 2 row(s) and 1 column(s), but computed has shape (1, 2). {BY_NAME}",
+        ),
+        (
+            SQUARE,
+            {"limits": {"xy": (0, 1)}},
+            " has no column 'xy', which limits has. Did you mean 'y'? Its columns are ['x', 'y'].",
+        ),
+        (
+            SQUARE,
+            {"draws": [pd.DataFrame({"x": [1]}).rename_axis("seed")]},
+            " has no row '0', which draws has. Its rows are ['a', 'b'].",
+        ),
+        (
+            SQUARE,
+            {"computed": {"x": [1, 3], "X": [2, 4]}},
+            f" cannot be matched by name, since the column 'X' repeats in it or in computed. {EXTEND}",
+        ),
+        (SQUARE, {"errors": [["one", 2], [3, 4]]}, f": errors {NO_NUMBER}"),
+        (SQUARE, {"computed": {"x": ["one", 3]}}, f": computed {NO_NUMBER}"),
+        ([["-", ""], ["", "-"]], {}, " has no figure to check. Its first column names the rows."),
+    ],
+    ids=range(14),
+)
+def test_no_printed_figure_goes_unchecked_in_silence(printed, arguments, message):
+    table = text_table(printed)
+    for source, title in [({}, "The table 'C'"), ({"where": "t.md:3"}, "The table 'C' (t.md:3)")]:
+        table.attrs = source
+        with pytest.raises(InputError) as refusal:
+            compared("t", "C", table, **{"computed": np.ones((2, 2))} | arguments)
+        assert str(refusal.value) == title + message
+
+
+def test_the_printed_table_must_be_a_dataframe():
+    with pytest.raises(
+        InputError, match=r"^The printed table 'C' must be a DataFrame, as read_table gives\.$"
+    ):
+        compared("t", "C", SQUARE, SQUARE)
 
 
 def test_repeated_row_names_get_their_own_ids_and_are_never_matched_by_guess():
     printed = text_table([["1"], ["2"], ["3"]], "aab", "x")
-    assert len({claim.id for claim in compared("t", "", printed, [1, 2, 3]).claims}) == 3
+    assert [claim.id for claim in compared("t", "", printed, [1, 2, 3]).claims] == [
+        "t-a-x",
+        "t-a-x~2",
+        "t-b-x",
+    ]
     with pytest.raises(InputError, match="the row 'a' repeats"):
         compared("t", "", printed, pd.Series([3, 1], ["b", "a"]))
+
+
+def test_a_cell_is_judged_as_matches_or_within_would():
+    printed, draws = text_table([["0.52", "0.52", "1e-12"]], "a", "xyz"), np.array([0.48, 0.49, 0.51, 0.52])
+    repeats = [{"y": [draw], "z": [draw * 2e-12]} for draw in draws] + [{"x": [0.5 + 1e-11]}]
+    for limits, of_z in [({"y": (0, 0.53)}, (-np.inf, np.inf)), ((0, 0.53), (0, 0.53))]:
+        table = compared("t", "C", printed, [0.5, 0.5, 1e-12], draws=repeats, limits=limits, tolerance=0.1)
+        assert table.claims == [
+            matches("t-a-x", "C, row a, column x", "0.52", 0.5, tolerance=0.1),
+            within("t-a-y", "C, row a, column y", "0.52", 0.5, draws, limits=(0, 0.53)),
+            within("t-a-z", "C, row a, column z", "1e-12", 1e-12, draws * 2e-12, limits=of_z),
+        ]
 
 
 def test_only_a_cell_that_moves_with_the_seed_is_judged_by_its_draws():
@@ -231,3 +206,11 @@ def test_a_cell_in_brackets_is_refused_by_name_until_their_meaning_is_given():
     assert not compared("t", "", printed, [1.5, 0.25], brackets="negative")
     with pytest.raises(InputError, match="Did you mean 'negative'"):
         compared("t", "", printed, [1.5, -0.25], brackets="negativ")
+
+
+def test_a_table_is_revised_by_id():
+    table = compared("t", "C", text_table([["1", "2"]], "a"), [1, 5])
+    mended = matches("t-a-y", "", "2", 2)
+    assert table.revised(mended).rows == [["a", table.claims[0], mended]]
+    with pytest.raises(InputError, match=r"^The table 'C' has no claim 'other'\.$"):
+        table.revised(matches("other", "", "2", 2))

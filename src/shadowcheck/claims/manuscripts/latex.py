@@ -101,7 +101,7 @@ def _end(source: str, start: re.Match[str]) -> int:
         depth += 1 if mark[1] == "begin" else -1
         if depth == 0:
             return mark.end()
-    return start.end()
+    return start.start()  # never closed, so there is nothing to read
 
 
 def _walk(nodes: list[Any]) -> Iterator[Any]:
