@@ -36,6 +36,7 @@ SQUARE = [["1", "2"], ["3", "4"]]
         (text_table([["1", "2"], ["3", "-"]]), pd.DataFrame({"x": [1, 3], "y": [2, None]}, dtype="Int64")),
         (text_table(SQUARE, "10"), {"x": [3, 1], "y": [4, 2]}),
         (text_table(SQUARE, ["0.10", "1e3"]), text_table([[3, 4], [1, 2]], [1000, 0.1])),
+        (text_table(SQUARE, columns=["t-SNE", "Sepal.Length"]), {"sepal length": [2, 4], "tsne": [1, 3]}),
         (text_table(SQUARE, "kK"), text_table([[3, 4], [1, 2]], "Kk")),
         (text_table(SQUARE, "aa"), text_table([[1, 2], [3, 4]], "aa")),
         (text_table(SQUARE, columns=["Time (s)", "R²"]), {"r2": [2, 4], "time_s": [1, 3]}),
@@ -44,7 +45,7 @@ SQUARE = [["1", "2"], ["3", "4"]]
             {"x": [3, 1], "set": ["b", "a"], "y": ["bad", "good"]},
         ),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_each_value_meets_its_own_cell(printed, computed):
     assert compared("t", "", printed, computed)

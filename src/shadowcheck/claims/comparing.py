@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 Limits = tuple[float, float]
 Position = tuple[int, int]
 ANYWHERE = (-inf, inf)
+NO_PART_OF_A_NAME = r"[\s_()↑↓]|(?<=[a-z])[.-](?=[a-z])"
 
 
 def compared(
@@ -247,7 +248,7 @@ def _names(labels: Iterable[Any]) -> list[str]:
 
 
 def _loose(name: str) -> str:
-    """A name without letter case, spaces, or the arrow that says which way is better. 0.10 is 0.1."""
+    """A name without letter case, joints, or the arrow that says which way is better. 0.10 is 0.1."""
     with suppress(ArithmeticError):
         return str(Decimal(name).normalize())
-    return re.sub(r"[\s_()↑↓]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(NO_PART_OF_A_NAME, "", unicodedata.normalize("NFKC", name).casefold())
