@@ -2,7 +2,7 @@
 
 Each map is judged as the reducer left it, and with each fault planted in it. The truth comes from how X was
 made, or from coordinates by brute force. A map that is neither plainly faulty nor plainly sound counts for
-neither rate.
+neither rate. Seeds under 3 have informed `torn`. After changing a detector, take a fresh `--first-seed`.
 """
 
 import argparse
@@ -60,9 +60,9 @@ def truth_as_left(X, Y, labels, traits, reducer):
     truth = {} if labels is None else truth_of_groups(X, Y, labels, traits)
     truth["repeated_rows"] = False
     if "connected" in traits or "apart" in traits:
-        pieces = np.zeros(len(X)) if labels is None else labels
-        whole = "apart" in traits and not is_split(Y, pieces, 0.015, 0.01)
-        truth["torn"] = plainly(is_split(Y, pieces, 0.06, 0.05), whole or reducer == "PCA")
+        parts = np.zeros(len(X)) if labels is None else labels
+        whole = "apart" in traits and not is_split(Y, parts, 0.015, 0.01)
+        truth["torn"] = plainly(is_split(Y, parts, 0.06, 0.05), whole or reducer == "PCA")
     if reducer != "PCA" or "isotropic" not in traits:
         truth["no_better_than_chance"] = False
     if "tails" not in traits:
@@ -147,7 +147,7 @@ def judge(name, seed, cache, tally):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=3)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the fitted maps")
     options = parser.parse_args()

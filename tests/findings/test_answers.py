@@ -94,3 +94,9 @@ def test_the_share_of_trusty_neighbours_is_that_of_all_rows_at_any_rng(monkeypat
     (reason,) = {answered(cloud, cloud[:, :2], rng=rng)[0].reason for rng in range(2)}
     share = np.mean(oracles.passed_over(cloud, cloud[:, :2], np.arange(500)) <= 0.1)
     assert int(reason.split()[1].rstrip("%")) / 100 == pytest.approx(share, abs=tolerance)
+
+
+def test_a_gap_is_not_called_real_while_neighbour_links_cross_it():
+    """The gap is over 10 wide, so it parts islands. The 15 neighbours of the rows beside it reach across."""
+    line = np.r_[np.arange(100), 109.5 + np.arange(100)]
+    assert answered(line, line)[1].reason.startswith("X thins out at one gap, but goes on")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shadowcheck.findings.evidence import MapEvidence
-from shadowcheck.findings.islands import REAL_GAP
+from shadowcheck.findings.islands import REAL_GAP, Seams
 from shadowcheck.findings.margins import FEW, NOTICEABLE
 from shadowcheck.findings.placement import FAR
 from shadowcheck.findings.results import Answer, Check, Finding, Trust
@@ -69,7 +69,9 @@ class _Reader:
     def gaps(self) -> TrustAndReason:
         if objection := self._objection("torn", "hole_invented"):
             return objection
-        seams = self.evidence.seams
+        # `torn` counts the links that the map pulls apart. For a yes, those across a narrow gap count too.
+        graph, islands = self.evidence.data.distinct, self.evidence.islands
+        seams = Seams(graph, islands[graph.rows], ~graph.touching(self.evidence.of_strays(graph)))
         if seams.count < 2:
             return "cannot tell", "The map has no separate islands."
         worst = seams.ratio.max(initial=0)
