@@ -225,6 +225,14 @@ class RefusesOneRow(MyPCA):
         return super().transform(X)
 
 
+class TransformsOnlyOnce(Interpolating):
+    def transform(self, X, copy=True):
+        if hasattr(self, "spent"):
+            raise ValueError("The index is gone.")
+        self.spent = True
+        return super().transform(X)
+
+
 class ForgetsEarlierBatches(FullPCA):
     def partial_fit(self, X):
         return self.fit(X)
@@ -329,6 +337,7 @@ FAULTS = [
     ("transform_agrees_with_the_fit", ForgetsTheMeanInTransform(), "any"),
     ("transform_does_not_depend_on_its_batch", RecentresInTransform(), "any"),
     ("transform_does_not_alter_the_model", KeepsLearning(), "any"),
+    ("transform_does_not_alter_the_model", TransformsOnlyOnce(), "any"),
     ("row_order_changes_nothing", skips_the_last_row, "pca"),
     ("shift_changes_nothing", NeverCentres(), "pca"),
     ("shift_changes_nothing", squares_before_centring, "pca"),
@@ -402,4 +411,5 @@ CRASHES = [
     HoldsALambda,
     IndexesALargeFrameAsAnArray,
     RefusesOneRow,
+    TransformsOnlyOnce,
 ]
