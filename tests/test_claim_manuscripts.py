@@ -218,6 +218,8 @@ def test_the_rows_of_a_tabular(form):
         ("", r"$\alpha$ \% x\textsuperscript{a}", "\N{GREEK SMALL LETTER ALPHA} % x^a"),
         ("", r"$\mathbf{10}$²", "10²"),
         ("", r"a\ourstyle{b}", "a b"),
+        ("", r"\mbox\unknown", r"\unknown"),
+        ("", r"\textup{a} \verb|b_c|", "a b_c"),
         ("", r"a\unknown b", r"a\unknown b"),
         ("", r"\begin{minipage}[t]{2cm}1\end{minipage}", "1"),
         ("", r"\href{address}{1} \hphantom{0}", "1"),
@@ -433,6 +435,11 @@ def test_a_table_that_cannot_be_had_is_named(name, text, which, message):
     with pytest.raises(InputError) as refusal:
         read(name, text, which)
     assert str(refusal.value) == message
+
+
+def test_a_file_may_reach_the_limit(monkeypatch):
+    monkeypatch.setattr("shadowcheck.claims.manuscripts.found.MAX_BYTES", len(pipe(1)))
+    assert read("t.md", pipe(1)).shape == (1, 1)
 
 
 def test_a_missing_file_is_named_with_its_folder(tmp_path):

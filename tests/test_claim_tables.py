@@ -180,6 +180,16 @@ def test_a_cell_is_judged_as_matches_or_within_would():
         ]
 
 
+def test_draws_move_once_they_differ_by_more_than_rounding():
+    draws = [[1 + 1e-7 * step] for step in range(3)]
+    assert compared("t", "", text_table([["1.0"]], "a", "x"), [1], draws=draws).claims[0].may_be
+
+
+def test_a_table_with_no_text_at_all_has_no_figure():
+    with pytest.raises(InputError, match="has no figure to check"):
+        compared("t", "", text_table(np.full((2, 2), np.nan)), np.ones((2, 2)))
+
+
 def test_only_a_cell_that_moves_with_the_seed_is_judged_by_its_draws():
     printed = text_table([["0.52", "0.52"]], "a")
     draws = [[0.5, value] for value in (0.48, 0.49, 0.51, 0.52)]

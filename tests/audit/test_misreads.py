@@ -134,7 +134,7 @@ def test_a_stale_range_index_is_read_as_pandas_reads_it():
 
 
 def test_long_text_over_many_lines():
-    notes = [f"note {i}; one | two\tthree\n\n1,2\n" * 40 for i in range(N - 1)]
+    notes = [f"note {i}; one | two\tthree\n\n1,2\nstep\t3\n" * 40 for i in range(N - 1)]
     assert_array_equal(load(save(DATA.assign(note=["x" * 200_000, *notes]), "x.csv"), []).data, X)
 
 

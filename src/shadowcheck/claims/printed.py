@@ -139,8 +139,8 @@ def is_words(printed: str) -> bool:
 
 def uses_decimal_commas(cells: Iterable[str]) -> bool:
     """Whether some figure has a comma that must be decimal, and none has such a point."""
-    figures = " ".join(cell for cell in cells if find_figure(cell, "positive"))
-    return set(_DECIMAL_MARK.findall(figures)) == {","}
+    figures = (cell for cell in cells if find_figure(cell, "positive"))
+    return {mark for figure in figures for mark in _DECIMAL_MARK.findall(figure)} == {","}
 
 
 def _parts(printed: str) -> dict[str, str]:

@@ -1,13 +1,13 @@
 """The user's files, each parsed once into a table. `shadowcheck.inputs` lines their rows up."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from importlib import import_module
 from pathlib import Path
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.files.sources import FileSource, Flags, Purpose, Sheet, split_file
-from shadowcheck.inputs import InputTable
+from shadowcheck.inputs import Inputs, InputTable
 
 # A reader is imported when it is needed, so that arrays load no pandas.
 READERS = {
@@ -22,15 +22,6 @@ READERS = {
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
 
 
-@dataclass(frozen=True, eq=False)
-class Loaded:
-    """The arguments for `compare`. Their rows are not lined up yet."""
-
-    data: InputTable
-    embeddings: dict[str, InputTable]
-    labels: InputTable | None
-
-
 def load(
     data: str,
     embeddings: Sequence[str],
@@ -38,7 +29,7 @@ def load(
     labels: str | None = None,
     distances: bool = False,
     flags: Flags | None = None,
-) -> Loaded:
+) -> Inputs:
     """Read FILE or FILE:PART for each argument. `labels` may also be a column of the data's file."""
     flags = flags or Flags()
     first = _source(data, flags, "distances" if distances else "points")
@@ -57,7 +48,7 @@ def load(
         source = replace(source, rows=next(iter(tables[-1].values.shape), None))
         classes = _table(_parse(source, sheets), source, key)
     _check_used(flags, [*tables, classes] if classes else tables)
-    return Loaded(tables[0], dict(zip(names, tables[1:], strict=True)), classes)
+    return Inputs(tables[0], dict(zip(names, tables[1:], strict=True)), classes)
 
 
 def _without_labels(source: FileSource, labels: str) -> FileSource:

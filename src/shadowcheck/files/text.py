@@ -17,11 +17,10 @@ from shadowcheck.files.header import Head, find_header
 from shadowcheck.files.sources import FileSource, Sheet
 from shadowcheck.inputs import InputTable
 from shadowcheck.inputs.cells import role_of, to_number
-from shadowcheck.inputs.delimited import MAX_LINE, Row, find_separator, split_rows
+from shadowcheck.inputs.delimited import HEAD_ROWS, MAX_LINE, Row, find_separator, split_rows
 from shadowcheck.validation import check_size
 
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
-HEAD_ROWS = 200
 QUICK_CELLS = 1_000_000  # from here on, the time that exact parsing takes is felt
 PARSES_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)  # and deprecates being asked to
 VECTOR = re.compile(r"\[\s*[-+]?\.?\d[-+\d.,e\s]*\]")
@@ -52,17 +51,16 @@ def read_text(source: FileSource) -> Sheet | InputTable:
     names = _column_names(header, head.width)
     decimal = _decimal_mark(source, [cell for row in rows[start:] for cell in head.cells(row)])
     texts = _text_columns(source, names, head.numeric)
-    is_large = _count_lines(source, head.width) * head.width > QUICK_CELLS
-    is_quick = is_large and all(_is_sizeable(rows[start:], j, decimal) for j in set(head.numeric) - texts)
+    numeric = [[row[j] for row in rows[start:]] for j in head.numeric if j not in texts]
     frame = _parse(
         source,
-        head.lines[start - 1] if start else len(comments),
-        lambda: _check_fields(source, islice(read_rows(), start, None), head.width),
+        skip=head.lines[start - 1] if start else len(comments),
+        check_fields=lambda: _check_fields(source, islice(read_rows(), start, None), head.width),
         sep=r"\s+" if separator == " " else separator,
         decimal=decimal,
         names=range(head.width),
         dtype=dict.fromkeys(texts, object),
-        **({} if is_quick or PARSES_EXACTLY else {"float_precision": "round_trip"}),
+        **_precision(_count_lines(source, head.width) * head.width, numeric, decimal),
     )
     for j in texts:
         frame[j] = frame[j].str.strip() if frame[j].notna().any() else frame[j]
@@ -107,13 +105,14 @@ def _text_columns(source: FileSource, names: Row, numeric: list[int]) -> set[int
     return set(range(len(names))) - (set() if source.purpose == "labels" else plain)
 
 
-def _is_sizeable(rows: list[Row], column: int, decimal: str) -> bool:
+def _precision(cells: int, columns: list[Row], decimal: str) -> dict[str, str]:
     """pandas' quick parser stops after 17 digits, leading zeros included, so it is poor on small numbers.
 
     From 0.001 it errs by under 1e-13 of the column's size, about what a distance's own sums may.
     """
-    sizes = [abs(to_number(row[column], decimal)) for row in rows]
-    return max(sizes) >= 0.001
+    sizes = (max(abs(to_number(cell, decimal)) for cell in column) for column in columns)
+    is_quick = cells > QUICK_CELLS and all(size >= 0.001 for size in sizes)
+    return {} if is_quick or PARSES_EXACTLY else {"float_precision": "round_trip"}
 
 
 def _open(source: FileSource) -> IO[str]:

@@ -18,12 +18,12 @@ from shadowcheck.validation import Array
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """Tables in the order of the data's rows. `ids` is None unless some table does more than count them."""
+    """The data, its embeddings and its labels. `line_up` adds `ids`, unless the rows are merely counted."""
 
     data: InputTable
     embeddings: dict[str, InputTable]
     labels: InputTable | None
-    ids: Array | None
+    ids: Array | None = None
 
 
 def line_up(

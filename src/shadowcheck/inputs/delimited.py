@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 MAX_LINE = 50_000_000
+HEAD_ROWS = 200  # enough to tell the separator and the header
 
 Row = list[str]
 NumberTest = Callable[[str], object]
 
 
 class _Fit(NamedTuple):
-    """The characters that a separator leaves in numbers, and the rows to which it gives one width."""
+    """The characters that a separator leaves in numbers, and the share of rows that it gives one width."""
 
     digits: int
-    rows: int
+    share: float
 
 
 def find_separator(lines: Sequence[str], is_number: NumberTest, *, spaces: bool = False) -> str:
@@ -26,8 +27,8 @@ def find_separator(lines: Sequence[str], is_number: NumberTest, *, spaces: bool 
     best, best_fit = "\t", _Fit(0, 0)
     for separator in "\t;,| " if spaces else "\t;,|":
         fit = _fit(lines, separator, is_number)
-        # The later ones also stand between numbers in text, but then do not split the header.
-        in_text = fit.rows < best_fit.rows
+        # The later ones also stand between numbers in text, but then miss some rows, such as the header.
+        in_text = fit.share < best_fit.share
         in_text |= separator == " " and not _marks_decimals(lines, best, is_number)
         if fit > best_fit and not (in_text and best_fit.digits):
             best, best_fit = separator, fit
@@ -46,11 +47,12 @@ def split_rows(lines: Iterable[str], separator: str, *, skip: int = 0) -> Iterat
 def _fit(lines: Sequence[str], separator: str, is_number: NumberTest) -> _Fit:
     rows = [row for row in _reader(lines, separator, strict=False) if any(row)]
     widths = Counter(map(len, rows))
-    width = max(widths, key=lambda width: width * widths[width], default=1)  # that of most cells
+    # The width that holds the most cells, not counting its first row: one long line of text proves nothing.
+    width = max(widths, key=lambda width: (width * (widths[width] - 1), width), default=1)
     if width == 1:
         return _Fit(0, 0)
     cells = (cell.strip() for row in rows if len(row) == width for cell in row[:100])
-    return _Fit(sum(map(len, filter(is_number, cells))), widths[width])
+    return _Fit(sum(map(len, filter(is_number, cells))), widths[width] / len(rows))
 
 
 def _marks_decimals(lines: Sequence[str], mark: str, is_number: NumberTest) -> bool:

@@ -6,15 +6,13 @@ from unicodedata import normalize
 from shadowcheck.claims.manuscripts.found import FoundTable, cell_at, manuscript_text
 from shadowcheck.claims.printed import find_figure
 from shadowcheck.errors import InputError
-from shadowcheck.inputs.delimited import find_separator, split_rows
-
-HEAD_LINES = 200
+from shadowcheck.inputs.delimited import HEAD_ROWS, find_separator, split_rows
 
 
 def find_tables(file: Path) -> list[FoundTable]:
     lines = normalize("NFC", manuscript_text(file)).split("\n")
     try:
-        numbered = list(split_rows(lines, find_separator(lines[:HEAD_LINES], find_figure)))
+        numbered = list(split_rows(lines, find_separator(lines[:HEAD_ROWS], find_figure)))
     except ValueError as error:
         raise InputError(f"Cannot read {file}, {error}.") from None
     rows = [[cell_at(" ".join(text.split()), f"{file}:{line}") for text in row] for line, row in numbered]

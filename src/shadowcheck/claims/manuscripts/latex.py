@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, zip_longest
 from pathlib import Path
-from string import ascii_lowercase
 from typing import Any
 
 from shadowcheck.claims.manuscripts.found import Cell, FoundTable, cell_at, manuscript_text
@@ -79,7 +78,8 @@ def _tables(source: _Source) -> Iterator[FoundTable]:
             numbered = caption is not None and not caption.latex_verbatim().startswith(r"\caption*")
             count += numbered
             title = typesetter.text([caption])
-            for tabular, part in zip(tabulars, ascii_lowercase if tabulars[1:] else [""], strict=False):
+            for place, tabular in enumerate(tabulars):
+                part = chr(ord("a") + place) if len(tabulars) > 1 else ""
                 header, rows = _header_and_rows(_rows(tabular, source))
                 number = f"{count}{part}" if numbered else ""
                 yield FoundTable(source.where(tabular.pos), header, rows, number, title, labels, heading)
@@ -172,7 +172,7 @@ def _continues_header(above: _Row, row: _Row) -> bool:
     """Under a cell that spans columns or rows come more names, as far as a rule or a named row."""
     unnamed, grouped = not row.cells[0], max(above.spans) > 1
     if not row.ruled:
-        fills_gaps = not any(map(all, zip(above.cells, row.cells, strict=False)))  # as pandas names an index
+        fills_gaps = not any(map(all, zip_longest(above.cells, row.cells)))  # as pandas names an index
         return grouped or unnamed or fills_gaps
     lacks_corner = len(above.cells) == 1 or not above.cells[0]
     return grouped and (unnamed or lacks_corner)

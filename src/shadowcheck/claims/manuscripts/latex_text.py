@@ -23,7 +23,7 @@ PRINT_NOTHING = {
     **dict.fromkeys(["toprule", "midrule", "bottomrule", "addlinespace", "hdashline", "footnotemark"], "["),
     **dict.fromkeys(["cellcolor", "rowcolor", "color", "arrayrulecolor", "footnote", "cmidrule"], "[{"),
     **dict.fromkeys(["label", "cline", "hhline", "Xhline", "noalign", "tnote", "phantom", "hphantom"], "{"),
-    **dict.fromkeys(["cite", "citep", "citet", "hspace", "vspace"], "*[[{"),
+    **dict.fromkeys(["cite", "citep", "citet", "citealp", "hspace", "vspace", "vphantom"], "*[[{"),
     **dict.fromkeys(["hline", "bf", "bfseries", "boldmath", "it", "itshape", "em", "rm", "sc", "tt"], ""),
     **dict.fromkeys(["tiny", "scriptsize", "footnotesize", "small", "normalsize", "large"], ""),
     **dict.fromkeys(["centering", "scriptstyle", "displaystyle", "xspace", "strut", "hfill"], ""),
