@@ -176,9 +176,9 @@ def test_groups_that_lost_far_more_recall_than_others_are_named_worst_first():
         200,
         tuple(range(300, 320)),
     )
-    cases = [(0.39, 0.5), (0.41, 0.5), (0.34, 0.45), (0.36, 0.45)]
+    cases = [(0.39, 0.5), (0.41, 0.5), (0.34, 0.45), (0.36, 0.45), (0.34, 0.55), (0.36, 0.55)]
     named = [recalled(one, *[others] * 4).code for one, others in cases]
-    assert named == ["lost_in_groups", "lost_neighbours"] * 2
+    assert named == ["lost_in_groups", "lost_neighbours"] * 3
     assert recalled(0.48, 0.495, 0.5, 0.5, 0.5, runs=2).groups == (("a",),)  # the one whose rule broke
 
 
