@@ -123,7 +123,7 @@ class Diagnosis:
         )
 
     def _lost_in_groups(self) -> Cause | None:
-        """The groups that lost more of their recall than a seed takes, and far more than most groups moved."""
+        """The groups that lost more recall than a seed takes, and far more than most groups moved."""
         groups = sorted((change for change in self.groups if change.before), key=_share_lost, reverse=True)
         typical = median([abs(_share_lost(change)) for change in groups] or [0])
         fallen = [change for change in groups if not change.passed or _share_lost(change) > LOST_RECALL]
