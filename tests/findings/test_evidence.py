@@ -9,11 +9,22 @@ from scipy.stats import rankdata, spearmanr
 from sklearn.decomposition import PCA
 
 from shadowcheck import InputError
-from shadowcheck.findings import axes, chance, collapse, columns, detect, groups, loops, wording
+from shadowcheck.findings import (
+    axes,
+    chance,
+    collapse,
+    columns,
+    detect,
+    dominance,
+    groups,
+    loops,
+    sheets,
+    wording,
+)
 from shadowcheck.findings.columns import Columns
 from shadowcheck.findings.graphs import NeighborGraph, worst_first
 from shadowcheck.findings.groups import Groups, GroupStatistics
-from shadowcheck.findings.islands import Seams
+from shadowcheck.findings.islands import Seams, find_islands, find_parts
 from shadowcheck.measures import as_space, sizes
 from tests.findings import oracles
 from tests.findings.cases import evidence_of, found, statuses
@@ -122,6 +133,52 @@ def test_a_seam_takes_three_edges_and_is_set_against_the_thinner_island(rng):
     assert Seams(graph, island).ratio == pytest.approx([len(tails) / min(cuts)])
     turn = np.cumsum(Seams(graph, island).of_edges == 0).reshape(210, 15)
     assert [Seams(graph, island, turn <= most).pairs.tolist() for most in (2, 3)] == [[], [[0, 1]]]
+
+
+@pytest.mark.parametrize(("breadth", "islands"), [(48, [100, 40, 40, 20]), (52, [100, 100])])
+def test_a_gap_under_a_fiftieth_of_the_breadth_parts_no_islands(rng, breadth, islands):
+    """Three clumps a unit apart, and a fourth that sets the breadth."""
+    points = np.repeat([0, 1, 2, breadth], [40, 40, 20, 100])[:, None] + rng.uniform(0, 0.01, (200, 1))
+    assert np.bincount(find_islands(graph_of(points), points)).tolist() == islands
+
+
+def test_the_parts_are_the_separate_solids_from_the_largest_down(rng):
+    solid = np.repeat([1, -1, 0], [250, 19, 500])
+    points = rng.random((len(solid), 2)) * [3, 1] + 9 * solid[:, None]
+    assert (find_parts(graph_of(points, rng.permutation(len(solid)))) == solid).all()
+
+
+def test_anisotropy_is_the_condition_number_where_a_neighbourhood_has_a_shape_and_keeps_it(rng):
+    points = rng.random((100, 2))
+    graph = graph_of(points)
+    assert sheets._anisotropy(graph, points @ [[0, 3], [0.5, 0]]) == pytest.approx(6)
+    assert sheets._anisotropy(graph, points * [1, 0]) == pytest.approx(1e6)
+    assert np.median(sheets._anisotropy(graph, rng.permutation(points))) == 1
+    with_a_tail = np.r_[points, np.c_[5 + rng.random(20), rng.normal(0, 1e-3, 20)]]
+    assert (sheets._anisotropy(graph_of(with_a_tail), with_a_tail * [1, 6])[100:] == 1).all()
+
+
+@pytest.mark.parametrize(("factor", "rows"), [(3.9, []), (4, [0]), (9, [0])])
+def test_a_row_sets_the_extent_from_four_times_as_far_out_as_the_rest(factor, rows):
+    points = np.r_[[[factor, 0]], [[-1, 0]], np.tile([[1, 0], [-1, 0], [0, 1], [0, -1]], (10, 1))]
+    assert dominance._remote_rows(points + 7, 4)[0].tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("rest", "height", "rows"), [(0.1, 1.3, [0]), (0.1, 1.2, []), (0.01, 0.24, []), (0.01, 0.3, [0])]
+)
+def test_a_row_owns_an_axis_with_four_fifths_of_its_variance_if_that_can_be_seen(rest, height, rows):
+    """The other forty have a sum of squares of 0.4, or 0.004, and a radius of 1."""
+    others = np.tile([[1, rest], [-1, -rest]], (20, 1))
+    points = np.r_[[[0, height]], [[0, 0]] * 3, others]
+    assert dominance._remote_rows(points, 4)[0].tolist() == rows
+
+
+@pytest.mark.parametrize(("others", "each", "fewest"), [(50, 1, 10), (50, 3, 15), (2388, 1, 12)])
+def test_a_row_is_repeated_from_ten_copies_five_times_the_usual_and_half_a_percent(others, each, fewest):
+    for copies, status in [(fewest, "found"), (fewest - 1, "clear")]:
+        X = np.sqrt(np.r_[np.zeros(copies), np.arange(1, others + 1).repeat(each)])
+        assert statuses(X, X, "repeated_rows") == {"repeated_rows": status}
 
 
 def test_a_majority_is_over_half():
@@ -306,3 +363,17 @@ def test_a_rings_loop_is_filled_at_a_third_of_its_length():
     assert loops._bars(paths, 3.9).tolist() == [[1, np.inf]]
     assert loops._bars(squareform([1, 2, 1, 1, 2, 1]), 9).tolist() == [[1, 2]]
     assert loops._bars(paths[:3, :3], 9).shape == (0, 2)
+
+
+def test_the_four_largest_loops_are_walked_and_measured_in_neighbourhood_radii():
+    """With 24 neighbours, a ring of n even steps is n / 12 radii long."""
+    counts, turns = [150, 300, 180, 240, 210], []
+    for place, count in enumerate(counts):
+        turns.append(count * np.exp(2j * np.pi * np.arange(count) / count) + 1000 * place)
+    ring, points = np.repeat(range(5), counts), np.concatenate(turns)
+    rings = loops.Loops(graph_of(np.c_[points.real, points.imag]), dimension=1, smallest=3, filled=1)
+    assert [set(ring[steps].ravel()) for _, steps in rings.large] == [{1}, {3}, {4}, {2}]
+    assert [size for size, _ in rings.large] == pytest.approx(
+        np.array([300, 240, 210, 180]) / 36, abs=2 * loops.COVER
+    )
+    assert shortest_path(rings.edges, indices=rings.landmarks[0]).min(axis=0).max() <= loops.COVER

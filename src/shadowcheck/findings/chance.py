@@ -86,12 +86,12 @@ def _matched_by_projections(evidence: MapEvidence, rng: np.random.Generator) -> 
     before, after = evidence.data.x.paired(*pairs), evidence.y.paired(*pairs)
     standard, scores = _standardised(before), columns.pca.scores / columns.pca.spreads[0]
     own, correlations, rivals = standard @ _standardised(after), [], []
-    for drawn in range(1, PROJECTIONS + 1):
+    for _ in range(PROJECTIONS):
         plane = np.linalg.qr(rng.normal(size=(columns.count, dimension)))[0]
         points = scores @ plane[: scores.shape[1]]
         rivals.append(np.linalg.norm(points[first] - points[second], axis=1).astype(np.float32))
         correlations.append(standard @ _standardised(rivals[-1]))
-        if drawn == DRAWS:
+        if len(rivals) == DRAWS:
             negligible = max((1 - np.median(correlations)) / 2, NEAR_PERFECT)
             if 1 - own < negligible or _beyond_chance(own, correlations):
                 return 0.0
