@@ -65,10 +65,11 @@ def test_a_small_misplacement_that_broke_its_own_rule_comes_before_a_fold():
     assert codes(lead(audit, *RUNS, tolerances={"misplaced": 0})) == "misplaced folded"
 
 
-@pytest.mark.parametrize(("continuity", "code"), [(0.889, "lost_neighbours"), (0.891, "other_scores")])
+@pytest.mark.parametrize(("continuity", "code"), [(-0.001, "lost_neighbours"), (0, "other_scores")])
 def test_a_fallen_rank_score_is_a_cause_even_if_its_rule_held(continuity, code):
-    audit = now(scores=BEFORE | {"stress": 0.6, "continuity": continuity})
-    assert codes(lead(audit, *RUNS, tolerances={"continuity": 1})) == code
+    audit = now(scores={"stress": 0.6, "continuity": continuity})
+    runs = [stored(scores={"stress": 0.5, "continuity": 0.01})] * 4
+    assert codes(lead(audit, *runs, tolerances={"continuity": 1})) == code
 
 
 @pytest.mark.parametrize(
@@ -198,6 +199,8 @@ def test_the_evidence_of_a_row_is_the_log_of_its_bet():
     for step, weight in [(-1, 1), (1, 256)]:
         payoff = 3 * weight / (1 + 16 + 256)
         assert evidence(audit, np.array([1]), False)[step] == pytest.approx(np.log(0.2 + 0.8 * payoff))
+    on_them = replace(audit, embedding=np.array([[4.0], [-2], [0], [0], [0]]))
+    assert evidence(on_them, np.array([1]), False)[1] == pytest.approx(np.log(0.2 + 0.8 * 3))
     for neighbours, flanked in [([0, 2, 3], True), ([2, 3, 4], False)]:
         beside = replace(audit, neighbors=np.array([neighbours] * 5))
         assert (evidence(beside, np.array([1]), False)[1] == 0) == flanked

@@ -8,6 +8,7 @@ Each is audited once. A trial draws a baseline of good runs, and one more run, f
 
 import argparse
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,11 @@ import regressions
 from sklearn.neighbors import NearestNeighbors
 
 from shadowcheck import compare
+from shadowcheck.gate import shifts
 from shadowcheck.gate.judging import Gate
 from shadowcheck.report.audit_data import audit_document
 
-SEEDS = range(12, 32)  # the rule was worked out on seeds 0 to 11
+SEEDS = range(12, 32)  # the rules were worked out on seeds 0 to 11
 WRONG_SEEDS = range(102, 108)
 GROWN_SEEDS = range(100, 103)
 IN_THE_MAP = (
@@ -117,4 +119,5 @@ def parse(arguments=None):
 
 
 if __name__ == "__main__":
+    shifts.shifted_rows = cache(shifts.shifted_rows)  # each map is judged in many trials
     report(pool(parse()))

@@ -62,9 +62,7 @@ def evidence(audit: Audit, rows: Array, together: bool) -> dict[int, Array]:
 def _distance(points: Array, rows: Array, neighbours: Array) -> Array:
     """The median distance from each row's point to its neighbours'. Positions wrap around."""
     own = points[rows % len(points)].astype(float)
-    lengths = [
-        np.hypot.reduce(points[column % len(points)] - own, axis=1, initial=0) for column in neighbours.T
-    ]
+    lengths = [np.hypot.reduce(points[column % len(points)] - own, axis=1) for column in neighbours.T]
     return np.median(lengths, axis=0)
 
 
