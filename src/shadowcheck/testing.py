@@ -27,6 +27,7 @@ from shadowcheck.validation import Array, as_list, as_points, check_same_rows
 __all__ = ["assert_faithful", "assert_same_embedding", "check_laws", "parametrize_with_laws", "save_baseline"]
 
 NAMED_ROWS = 10
+REFITS = 8  # each to the half of the rows that the last fit suited best
 
 Accepted = str | PathLike[str] | Audit
 
@@ -177,6 +178,10 @@ def assert_same_embedding(
     align : {"id", "position"}, optional
         As for `measure`.
 
+    See Also
+    --------
+    shadowcheck.linear.procrustes : The alignment, and its source.
+
     Examples
     --------
     >>> assert_same_embedding([[0, 0], [0, -2], [4, 0]], [[5, 5], [6, 5], [5, 7]])
@@ -199,9 +204,10 @@ def assert_same_embedding(
     moves = _moves(source, target)
     moves = moves if moves.max() > tolerance else fit.residuals
     rows = np.argsort(-moves, kind="stable")[: np.count_nonzero(moves > tolerance)]
-    named = [
-        f"{f'row {i}' if ids is None else repr(str(ids[i]))} by {moves[i]:.3g}" for i in rows[:NAMED_ROWS]
-    ]
+    named = []
+    for row in rows[:NAMED_ROWS]:
+        name = f"row {row}" if ids is None else repr(str(ids[row]))
+        named.append(f"{name} by {moves[row]:.3g}")
     raise AssertionError(
         f"The embeddings differ: {len(rows)} of {len(target)} rows moved by more than {tolerance:g} of the "
         f"radius, after alignment. Furthest: {', '.join(named)}."
@@ -218,8 +224,9 @@ def _unit_radius(points: Array) -> Array:
 def _moves(source: Array, target: Array) -> Array:
     """Residuals of a fit to the steadier rows. In a fit to all, one stray row would shift every other."""
     from_middle = (lengths(points - np.median(points, axis=0)) for points in (source, target))
-    moves = np.maximum(*(distances.argsort().argsort() for distances in from_middle))
-    for _ in range(8):
+    ranks = [distances.argsort().argsort() for distances in from_middle]
+    moves = np.maximum(*ranks)  # so the first fit is to the rows that are central in both
+    for _ in range(REFITS):
         steady = np.argsort(moves)[: (len(moves) + source.shape[1] + 1) // 2]
         fit = procrustes(source[steady], target[steady])
         aligned = fit.scale * (source - source[steady].mean(axis=0)) @ fit.rotation

@@ -22,7 +22,7 @@ def as_entries(results: Sequence[Any], **context: str) -> list[dict[str, Any]]:
     claims = {id(result): result for result in results if isinstance(result, Claim)}
     entries = [{**context, **claim_entry(claim), "shown": claim.shown} for claim in claims.values()]
     drawn = 0
-    for result in (result for result in results if id(result) not in claims):
+    for result in results:
         if isinstance(result, Audit):
             drawn += 1
             audits = {result.name: result}
@@ -32,7 +32,7 @@ def as_entries(results: Sequence[Any], **context: str) -> list[dict[str, Any]]:
             audit = next(entry for entry in reversed(entries) if "gate" in entry)
             audit["gate"].append(ruling_entry(result))
             audit["passed"] &= result.passed
-        else:
+        elif not isinstance(result, Claim):
             from shadowcheck.report.laws import outcome_entry  # loads Hypothesis and scikit-learn
 
             entries.append({**context, **outcome_entry(result)})
