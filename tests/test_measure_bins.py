@@ -31,7 +31,7 @@ CLOUDS = {
 def binned(points, resolution=(64, 3, 4096)):
     space = as_space(points)
     with as_if_large(binned=resolution):
-        return bins.Bins(space, Setup(space, [space], 1))
+        return bins.Bins(space, Setup(space, {"Y": space}, 1))
 
 
 def brute_bins(histogram, squared):
@@ -79,7 +79,7 @@ def test_each_large_class_has_a_cell_one_tolerance_wider_than_itself():
     histogram, distances = binned(points), np.array([0, 0.1, 0.2, 0.3])
     cells = histogram.find(distances**2) >> histogram.depth
     assert np.flatnonzero(histogram.is_class).tolist() == cells.tolist() == [0, 2, 4, 6]
-    tolerances = histogram.space.width(distances)
+    tolerances = histogram.space.tie_tolerance(distances)
     assert np.sqrt(histogram.edges[cells + 1]) - distances == pytest.approx(tolerances, rel=0.1, abs=0)
     assert (distances - np.sqrt(histogram.edges[cells]))[1:] == pytest.approx(tolerances[1:], rel=0.1, abs=0)
 
@@ -89,7 +89,7 @@ def counted():
     """Coarse histograms of every pair of 14 rows, and each pair's bin and rank from 0 to 1 in both spaces."""
     x, y = as_space(X[:14]), as_space(Y[:14])
     with as_if_large(binned=(4, 2, 60)):
-        statistic = BinnedOrder(Setup(x, [y], 1), y)
+        statistic = BinnedOrder(Setup(x, {"Y": y}, 1), y)
     squared = pdist(X[:14], "sqeuclidean"), pdist(Y[:14], "sqeuclidean")
     total = statistic.zero()
     statistic.add_pairs(total, *squared, 1.0)
@@ -148,7 +148,7 @@ def test_a_pilot_of_every_pair_corrects_even_coarse_cells(noise):
 def test_the_binned_fit_follows_a_line_within_its_bins_and_is_bounded_by_its_steps():
     space = as_space(X)
     with as_if_large(40, 40, binned=(4, 2, 400)):
-        own = bins.Bins(space, Setup(space, [space], 1)).find(pdist(X, "sqeuclidean"))
+        own = bins.Bins(space, Setup(space, {"Y": space}, 1)).find(pdist(X, "sqeuclidean"))
         copy, noisy = (measure(X, each, "nonmetric_stress") for each in (3 * X, Y))
     assert copy["nonmetric_stress"] < 1e-7
     e, sizes = pdist(Y), np.bincount(own)

@@ -16,7 +16,7 @@ from shadowcheck.measures.bins import Bins
 from shadowcheck.measures.blocks import Block
 from shadowcheck.measures.curves import Curves
 from shadowcheck.measures.definition import Measure, Setup, define
-from shadowcheck.measures.engine import evaluate
+from shadowcheck.measures.engine import score
 from shadowcheck.measures.kernels import count_windows
 from shadowcheck.measures.products import ProductScreen
 from tests.oracles import brute_force
@@ -76,7 +76,7 @@ def test_a_measure_of_the_map_alone_computes_no_whole_row(monkeypatch, name):
 
 def test_neighbours_are_found_once(monkeypatch):
     x, y = as_space(X), as_space(X[:, :2])
-    evaluate(Setup(x, [y], 3, remembered=7), ["stress"])
+    score(Setup(x, {"Y": y}, 3, ["stress"], remembered=7))
     monkeypatch.delattr(Block, "shortlist")
     for space in (x, y):
         expected = np.argsort(cdist(space.data, space.data), axis=1)[:, 1:6]
@@ -102,8 +102,8 @@ def test_one_job_starts_no_thread(monkeypatch, sample):
 
 def test_a_class_that_may_span_bins_puts_them_in_doubt():
     space = as_space(X)
-    bins = Bins(space, Setup(space, [space], 1, sample=5))
-    bins.space = SimpleNamespace(width=np.ones_like)
+    bins = Bins(space, Setup(space, {"Y": space}, 1, sample=5))
+    bins.space = SimpleNamespace(tie_tolerance=np.ones_like)
     extremes = np.array([[0, 1], [3, 8], [9, 9], [np.inf, 0], [10, 10], [11, 20], [22, 22], [30, 31.5]])
     certain, first, last = bins.doubts(
         np.column_stack([np.isfinite(extremes[:, 0]), np.zeros(8), extremes**2])

@@ -366,7 +366,7 @@ def test_a_data_set_keeps_the_names_of_rows_and_columns():
     assert (found.classes[found.labels].tolist(), len(found.inputs)) == (["b", "a"] * 15, 3)
     given = as_dataset(X, {"map": Y}, ids=range(30, 60), columns=range(10, 16))
     assert (given.ids.tolist(), given.columns) == ([*range(30, 60)], ["10", "11", "12", "13", "14", "15"])
-    assert (len(given.labels), len(given.classes), len(given.inputs)) == (0, 0, 2)
+    assert (given.labels, len(given.classes), len(given.inputs)) == (None, 0, 2)
     assert as_dataset(X, {"map": Y}).columns is None
     assert as_dataset(D, {"map": Y}, metric="Precomputed", columns=["a"]).columns is None
     for name, count in [("ids", "30 rows"), ("columns", "6 columns")]:

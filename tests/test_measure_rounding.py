@@ -1,4 +1,4 @@
-"""Sentinels, timestamps and printed digits: what the tie width must, and must not, take for rounding."""
+"""Sentinels, timestamps and printed digits: what the tie tolerance must, and must not, take for rounding."""
 
 import io
 from itertools import product
@@ -110,13 +110,17 @@ def test_precision_is_read_from_the_values(values, precision):
 @pytest.mark.parametrize(
     ("metric", "sizes"), [("euclidean", [5, 5, 13]), ("cityblock", [7, 7, 17]), ("chebyshev", [4, 4, 12])]
 )
-def test_the_width_follows_the_documented_formula(form, metric, sizes):
+def test_the_tolerance_follows_the_documented_formula(form, metric, sizes):
     space = as_space(form(np.float32([[0, 1], [3, 4], [5, 12]]) * np.float32(1.07)), metric)
     stored, sums = 4 * SINGLE * 1.07 * np.array(sizes), 32 * (4 + 2**0.5) * DOUBLE
-    assert space.width(0, np.arange(3)) == pytest.approx(stored, rel=1e-6)
-    assert space.width(2, 0) == pytest.approx(stored[0] + (4 * SINGLE + sums) * 2, rel=1e-6)
+    assert space.tie_tolerance(0, np.arange(3)) == pytest.approx(stored, rel=1e-6)
+    assert space.tie_tolerance(2, 0) == pytest.approx(stored[0] + (4 * SINGLE + sums) * 2, rel=1e-6)
     shrunk = 2 * 13 * 1.07 / 1e9 if metric == "euclidean" else 1
-    assert space.width(1e9, 0) == space.width(1e9) == pytest.approx(sums * 1e9 + stored[2] * shrunk, rel=1e-6)
+    assert (
+        space.tie_tolerance(1e9, 0)
+        == space.tie_tolerance(1e9)
+        == pytest.approx(sums * 1e9 + stored[2] * shrunk, rel=1e-6)
+    )
 
 
 @pytest.mark.parametrize(("dtype", "shift"), [(np.float16, 0), (np.float32, 1e3), (float, 1e10)])
@@ -155,7 +159,7 @@ def test_far_entries_in_every_column_are_not_taken_for_the_scale(junk):
     assert measure(X, Y, "neighbor_recall").pointwise["neighbor_recall"][~holes.any(axis=1)] == pytest.approx(
         neighbor_values(squareform(pdist(X)), squareform(pdist(Y)), 20)["neighbor_recall"][~holes.any(axis=1)]
     )
-    assert as_space(X).width() * as_space(X).unit < 1e-4
+    assert as_space(X).tie_tolerance() * as_space(X).unit < 1e-4
 
 
 def collapsed_rows(X, Y):

@@ -186,14 +186,14 @@ def test_a_short_run_is_a_class_and_a_long_one_keeps_its_order():
 
 
 @pytest.mark.parametrize("large", [False, True])
-def test_gaps_near_the_width_follow_the_rule_on_every_route(large):
-    """Float16 points, where a width holds about one gap, so that short and long runs mix."""
+def test_gaps_near_the_tolerance_follow_the_rule_on_every_route(large):
+    """Float16 points, where a tolerance holds about one gap, so that short and long runs mix."""
     X, Y = (normal(40, 3) + 1).astype(np.float16), (normal(40, 2, seed=1) + 1).astype(np.float16)
 
     def classes(points, lists, rows):
         space, found = as_space(points), []
         for line, row in zip(lists, rows, strict=True):
-            ranks = rank_all(np.sort(line), space.width(np.sort(line), row))
+            ranks = rank_all(np.sort(line), space.tie_tolerance(np.sort(line), row))
             found.append(ranks.nearer[np.argsort(np.argsort(line))])
         return np.array(found)
 

@@ -16,7 +16,7 @@ from shadowcheck import InputError, audit, compare, measure, recording
 from shadowcheck.auditing import references
 from shadowcheck.findings import CODES
 from shadowcheck.measures import METRICS, sizes, sweep
-from shadowcheck.measures.measuring import Options
+from shadowcheck.measures.definition import Setup
 from tests.findings import oracles
 from tests.findings.cases import clusters, cut, evidence_of, fold, sheet, similar
 
@@ -59,8 +59,8 @@ def test_the_pca_reference_uses_every_row_of_two_thousand_and_is_close_beyond():
         drawn = PCA(2).fit_transform(points[:n])
         data = evidence_of(points[:n], drawn, labels=labels[:n]).data
         expected = measure(points[:n], drawn, "knn_accuracy", labels=labels[:n])
-        options = Options(["knn_accuracy"], 20, sample=None, rng=0, n_jobs=1)
-        assert references.pca(data, options) == {2: pytest.approx(dict(expected), abs=tolerance)}
+        setup = Setup(data.x, data.dataset.ys, 20, ["knn_accuracy"], labels[:n], n_jobs=1)
+        assert references.pca(data, setup) == {2: pytest.approx(dict(expected), abs=tolerance)}
 
 
 def test_reliability_and_the_curve_count_kept_neighbours(result):

@@ -14,9 +14,11 @@ from shadowcheck.findings.answers import answer
 from shadowcheck.findings.catalogue import examine
 from shadowcheck.findings.evidence import DataEvidence, MapEvidence
 from shadowcheck.findings.graphs import CLOSE, NEIGHBORS, NeighborGraph
-from shadowcheck.measures import DEFAULT_MEASURES, Scores, sizes
+from shadowcheck.measures import DEFAULT_MEASURES, sizes
 from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
-from shadowcheck.measures.measuring import DEFAULT_K, Options, check_measures, check_options, score
+from shadowcheck.measures.definition import Setup
+from shadowcheck.measures.engine import score
+from shadowcheck.measures.measuring import DEFAULT_K, check_measures, set_up
 from shadowcheck.measures.parallel import ONE_BLAS_THREAD
 from shadowcheck.recording import record
 from shadowcheck.validation import Array
@@ -95,7 +97,7 @@ def audit(
     data = as_dataset(
         X, {name: Y}, metric=metric, labels=labels, use_rep=use_rep, align=align, ids=ids, columns=columns
     )
-    return _audit_all(data, _options(data, names, k, sample, exact, rng, n_jobs))[name]
+    return _audit_all(data, _set_up(data, names, k, sample, exact, rng, n_jobs))[name]
 
 
 def compare(
@@ -141,32 +143,32 @@ def compare(
     )
     if not data.ys or any(not isinstance(name, str) for name in data.ys):
         raise InputError('embeddings must map at least one text name to a table, as in {"pca": Y}.')
-    return _audit_all(data, _options(data, names, k, sample, exact, rng, n_jobs))
+    return _audit_all(data, _set_up(data, names, k, sample, exact, rng, n_jobs))
 
 
-def _options(
+def _set_up(
     data: Dataset, names: Any, k: int | None, sample: int | None, exact: bool, rng: Any, n_jobs: int | None
-) -> Options:
+) -> Setup:
     n = data.x.n
     if data.x.is_point:
         raise InputError(f"All {n} rows of X coincide, so there is nothing for a map to keep. Check X.")
     if not exact and sample is None and n > sizes.AUDIT_ALL_ROWS:
         sample = references.query_rows(n)
-    names = check_measures(default_names(len(data.labels) > 0) if names is None else names)
-    return check_options(data, names, k, sample, exact, rng, n_jobs)
+    names = check_measures(default_names(data.labels is not None) if names is None else names)
+    return set_up(data, names, k, sample, exact, rng, n_jobs)
 
 
-def _audit_all(dataset: Dataset, options: Options) -> Comparison:
+def _audit_all(dataset: Dataset, setup: Setup) -> Comparison:
     results = Comparison()
     with ONE_BLAS_THREAD:
-        data = DataEvidence(dataset, rng=options.rng, n_jobs=options.n_jobs, exact=options.exact)
+        data = DataEvidence(dataset, rng=setup.rng, n_jobs=setup.n_jobs, exact=setup.exact)
         maps = {name: MapEvidence(data, y) for name, y in dataset.ys.items()}
-        scores = score(dataset, replace(options, remembered=_remembered(options.k, data.x.n)))
+        scores = score(replace(setup, remembered=_remembered(setup.k, data.x.n)))
         recalls = scores
-        if RELIABILITY not in options.names:
-            recalls = score(dataset, replace(options, names=[RELIABILITY]))
-        chance, pca = references.chance(data, options), references.pca(data, options)
-        curves, in_data = references.curves(data, options, recalls), references.in_data(dataset, options)
+        if RELIABILITY not in setup.names:
+            recalls = score(replace(setup, names=[RELIABILITY]))
+        chance, pca = references.chance(data, setup), references.pca(data, setup)
+        curves, in_data = references.curves(data, setup, recalls), references.in_data(setup)
         labels = None if data.classes is None else data.classes.groups.membership()
         neighbors = _true_neighbors(data.examined)
         for name in dataset.ys:
@@ -186,7 +188,7 @@ def _audit_all(dataset: Dataset, options: Options) -> Comparison:
                 labels=labels,
                 membership=evidence.groups.membership() if labels is None else labels,
                 neighbors=neighbors,
-                reliability=_reliability(recalls[name]),
+                reliability=recalls[name].of_every_row(RELIABILITY),
                 shepard=references.shepard(data, evidence.y),
                 curve=curves[name],
                 group_columns=_group_columns(evidence),
@@ -211,12 +213,6 @@ def _true_neighbors(graph: NeighborGraph) -> Array:
     neighbors = np.full((len(graph.node_of), near.shape[1]), -1)
     neighbors[graph.rows] = near
     return neighbors
-
-
-def _reliability(recall: Scores) -> Array:
-    values = np.full(recall.n, np.nan)
-    values[recall.rows] = recall.pointwise.get(RELIABILITY, np.nan)
-    return values
 
 
 def _group_columns(evidence: MapEvidence) -> dict[str, Array]:

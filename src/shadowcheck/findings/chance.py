@@ -31,7 +31,7 @@ def no_better_than_chance(evidence: MapEvidence) -> Finding | Check:
     x, distances = evidence.data.x, evidence.data.examined.among_probes
     if x.n < FEWEST_SHUFFLED:
         return Check(CODE, "not_applicable", f"under {FEWEST_SHUFFLED} rows, a shuffle may do well by luck")
-    if np.ptp(squareform(distances, checks=False)) <= x.width(distances.max()):
+    if np.ptp(squareform(distances, checks=False)) <= x.tie_tolerance(distances.max()):
         return Check(CODE, "not_applicable", "the distances in X are all equal, so every row order is alike")
     rng = np.random.default_rng(evidence.data.seed)
     if evidence.y.is_point or not (_keeps_neighbors(evidence) or _keeps_distances(evidence, rng)):

@@ -27,7 +27,7 @@ def collapsed(evidence: MapEvidence) -> Finding | Check:
 
     leader = firsts(position)[position]
     followers = np.flatnonzero(leader != np.arange(x.n))
-    smallest = np.maximum(x.width(rows=followers), _blur(evidence, followers))
+    smallest = np.maximum(x.tie_tolerance(rows=followers), _blur(evidence, followers))
     differing = followers[x.paired(followers, leader[followers]) > smallest]
     if len(differing) == 0:
         return Check("collapsed", "clear", "no two distinct rows share a position")

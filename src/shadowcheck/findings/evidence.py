@@ -36,8 +36,7 @@ class DataEvidence:
     def __init__(self, dataset: Dataset, *, rng: Any, n_jobs: int | None, exact: bool = False) -> None:
         self.dataset, self.x = dataset, dataset.x
         self.seed = int(np.random.default_rng(rng).integers(2**32))
-        labels = dataset.labels if len(dataset.labels) else None
-        self.canonical = canonical_order(self.x, list(dataset.ys.values()), labels)
+        self.canonical = canonical_order(self.x, dataset.ys.values(), dataset.labels)
         self.shuffled = np.random.default_rng(self.seed).permutation(self.canonical)
         self.examined = NeighborGraph.among(
             self.x, self.shuffled[: None if exact else sizes.AUDIT_ALL_ROWS], n_jobs
@@ -63,7 +62,7 @@ class DataEvidence:
     @lazy
     def classes(self) -> GroupStatistics | None:
         """The labelled groups, as they are in X."""
-        if not len(self.dataset.labels):
+        if self.dataset.labels is None:
             return None
         groups = Groups(self.dataset.labels, self.dataset.classes, self.shuffled, labelled=True)
         return GroupStatistics(groups, self.x, self.examined)
@@ -115,7 +114,7 @@ class MapEvidence:
     def resolutions(self) -> Array:
         """For each row, how near to it others count as being at its position."""
         typical = np.median(self.examined.among_probes)
-        return np.maximum(self.y.width(rows=np.arange(self.y.n)), RESOLUTION * typical)
+        return np.maximum(self.y.tie_tolerance(rows=np.arange(self.y.n)), RESOLUTION * typical)
 
     @lazy
     def why_not_linear(self) -> str:

@@ -71,7 +71,10 @@ class NeighborGraph:
 
     def without_duplicates(self) -> "NeighborGraph":
         """With one node for each set of rows that coincide, since they would crowd out all neighbours."""
-        if self.n == 1 or not (same := self.lengths <= self.space.width(rows=self.nodes[:, None])).any():
+        if self.n == 1:
+            return self
+        same = self.lengths <= self.space.tie_tolerance(rows=self.nodes[:, None])
+        if not same.any():
             return self
         position = components(adjacency(self.neighbors, same))
         kept = np.sort(self.order[firsts(position[self.order])])
@@ -83,7 +86,7 @@ class NeighborGraph:
         stale, near = np.flatnonzero(~stays[near].all(axis=1)), merged[near]
         if len(stale):
             near[stale], lengths[stale] = nearest(space, k, stale, n_jobs=self.n_jobs)
-        space.known[:] = near, lengths
+        space.found_neighbors[:] = near, lengths
 
         node_of, order = np.append(merged, -1)[self.node_of], merged[self.order[stays[self.order]]]
         return NeighborGraph(space, self.rows[kept], node_of, order, self.n_jobs).without_duplicates()
@@ -109,12 +112,12 @@ class NeighborGraph:
         return self._nearest[1]
 
     @lazy
-    def tie_width(self) -> Array:
-        return self.space.width(self.lengths[:, -1], self.nodes) + TINY
+    def tie_tolerance(self) -> Array:
+        return self.space.tie_tolerance(self.lengths[:, -1], self.nodes) + TINY
 
     @lazy
     def radius(self) -> Array:
-        return self.lengths[:, -1] + self.tie_width
+        return self.lengths[:, -1] + self.tie_tolerance
 
     @lazy
     def mutual(self) -> Array:

@@ -71,10 +71,10 @@ class GroupStatistics:
         self._starts = np.cumsum(self.sampled) - self.sampled
         self.spread, spread_error = np.zeros((2, groups.count))
         squares, variances, wins = np.zeros((3, groups.count, groups.count))
-        tie_width = 0.0
+        tie_tolerance = 0.0
         if groups.count:
             members = space.subset(np.concatenate(groups.members))
-            tie_width = float(np.median(members.width(rows=np.arange(members.n))))
+            tie_tolerance = float(np.median(members.tie_tolerance(rows=np.arange(members.n))))
         for group, (start, size) in enumerate(zip(self._starts, self.sampled, strict=True)):
             rows = np.arange(start, start + size)
             block, itself = members.distances(rows), (np.arange(size), rows)
@@ -84,18 +84,18 @@ class GroupStatistics:
             block[itself] = np.inf
             reach = self._reach(block)
             lead = reach - reach[:, [group]]
-            decided = np.abs(lead) > members.width(reach, rows[:, None])
+            decided = np.abs(lead) > members.tie_tolerance(reach, rows[:, None])
             wins[group] = np.where(decided, lead > 0, 0.5).mean(axis=0)
 
         own = np.diag(squares)
         self.distance = np.sqrt(np.maximum(squares - (own[:, None] + own) / 2, 0))
         self.separation = (wins + wins.T) / 2
-        self.spread[self.spread <= tie_width] = 0
+        self.spread[self.spread <= tie_tolerance] = 0
         # Spreads set the scale where they can, since one far row carries a centre away but not a median.
         self._least = LEAST_LENGTH * (self.spread.max(initial=0) or self.distance.max(initial=0) or 1)
         distance = self.floored(self.distance)
-        self.distance_error = np.sqrt(variances + variances.T) / (2 * distance**2) + tie_width / distance
-        self.spread_error = (spread_error + tie_width) / self.floored(self.spread)
+        self.distance_error = np.sqrt(variances + variances.T) / (2 * distance**2) + tie_tolerance / distance
+        self.spread_error = (spread_error + tie_tolerance) / self.floored(self.spread)
 
     def floored(self, lengths: Array) -> Array:
         """Lengths that can be divided by."""

@@ -48,13 +48,13 @@ class Placement:
         first, second = np.triu_indices(near.shape[1], 1)
         among = np.quantile(space.paired(near[:, first], near[:, second]), 0.25, axis=1)
         away = np.quantile(space.paired(nodes[:, None], near), 0.25, axis=1)
-        return away / (GATHERED * among + self.drawn.tie_width[nodes])
+        return away / (GATHERED * among + self.drawn.tie_tolerance[nodes])
 
 
 def _passed_over(here: NeighborGraph, there: NeighborGraph) -> Array:
     """For each node, the distances here to its own neighbours, and to those that it has there."""
-    own = np.median(here.lengths[:, :CLOSE], axis=1) + here.tie_width
-    theirs = np.median(here.lengths_of(there.neighbors[:, :CLOSE]), axis=1) - here.tie_width
+    own = np.median(here.lengths[:, :CLOSE], axis=1) + here.tie_tolerance
+    theirs = np.median(here.lengths_of(there.neighbors[:, :CLOSE]), axis=1) - here.tie_tolerance
     return np.c_[own, theirs]
 
 

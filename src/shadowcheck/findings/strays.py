@@ -96,7 +96,7 @@ def invented_outliers(evidence: MapEvidence) -> int:
 
 def _isolation(graph: NeighborGraph) -> Array:
     """How many times as far each node is from its neighbours as they are from theirs."""
-    reach = np.median(graph.lengths, axis=1) + graph.tie_width
+    reach = np.median(graph.lengths, axis=1) + graph.tie_tolerance
     return reach / graph.usual(reach)
 
 

@@ -69,8 +69,8 @@ def stretches(source: NeighborGraph, target: NeighborGraph) -> tuple[Array, Arra
     before, after = (source.usual(np.median(edges[:, :CLOSE], axis=1)) for edges in (lengths, drawn))
     # Where the map shrinks almost to nothing, an ordinary edge would look many times too long.
     after = np.maximum(after, before * np.median(after / before) / 2)
-    before = np.minimum(before[:, None], before[near]) + source.tie_width[:, None]
-    after = np.maximum(after[:, None], after[near]) + target.tie_width[:, None]
+    before = np.minimum(before[:, None], before[near]) + source.tie_tolerance[:, None]
+    after = np.maximum(after[:, None], after[near]) + target.tie_tolerance[:, None]
     firm = source.mutual & (np.arange(near.shape[1]) < CLOSE)
     if source.dimension == 1:  # no short edge crosses a random gap in a curve, so long ones must count
         return firm * drawn / after / np.maximum(1, lengths / before), firm

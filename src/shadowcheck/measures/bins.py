@@ -40,7 +40,7 @@ class Bins:
         first = np.arange(count) * n // count
         second = (first + rng.integers(1, n, count)) % n
         squared = space.source.paired(setup.order[first], setup.order[second])
-        self.space, self.pilot = space, Ranking(np.sqrt(squared), space.width)
+        self.space, self.pilot = space, Ranking(np.sqrt(squared), space.tie_tolerance)
 
         ordered, longest = np.sqrt(squared[self.pilot.order]), 2 * space.distances(setup.order[:1]).max()
         self.edges, class_floors = self._edges(ordered, max(count // cells, 1), longest)
@@ -62,8 +62,8 @@ class Bins:
         large = sizes >= max(step, 2)
         firsts, lasts = starts[large], (starts + sizes - 1)[large]
         cuts = cuts[(cuts > 0) & ~np.isin(cuts, firsts) & ~np.isin(cuts, lasts + 1)]
-        floors = np.maximum(values[firsts] - self.space.width(values[firsts]), 0) ** 2
-        ceilings = np.nextafter((values[lasts] + self.space.width(values[lasts])) ** 2, np.inf)
+        floors = np.maximum(values[firsts] - self.space.tie_tolerance(values[firsts]), 0) ** 2
+        ceilings = np.nextafter((values[lasts] + self.space.tie_tolerance(values[lasts])) ** 2, np.inf)
         edges = np.concatenate([[0], ((values[cuts - 1] + values[cuts]) / 2) ** 2, floors, ceilings])
         top = max(edges.max(), longest**2 * 1e-200, 1e-300)
         return np.union1d(edges, np.geomspace(top, max(longest**2, top), TAIL_CELLS)[1:]), floors
@@ -85,12 +85,12 @@ class Bins:
     def doubts(self, table: Array) -> tuple[Array, Array, Array]:
         """For each bin in use: whether it is one class for certain, and the range of bins it may tie with."""
         lows, highs = np.sqrt(table[table[:, 0] > 0, 2:].T)
-        widths = self.space.width(highs)
-        joined = np.concatenate([[False], lows[1:] - highs[:-1] <= widths[:-1], [False]])
-        certain = (highs - lows <= self.space.width(lows)) & ~joined[:-1] & ~joined[1:]
+        tolerances = self.space.tie_tolerance(highs)
+        joined = np.concatenate([[False], lows[1:] - highs[:-1] <= tolerances[:-1], [False]])
+        certain = (highs - lows <= self.space.tie_tolerance(lows)) & ~joined[:-1] & ~joined[1:]
         own = np.arange(len(lows))
-        first = np.where(joined[:-1], np.searchsorted(highs, lows - SPAN * widths), own)
-        last = np.where(joined[1:], np.searchsorted(lows, highs + SPAN * widths, "right") - 1, own)
+        first = np.where(joined[:-1], np.searchsorted(highs, lows - SPAN * tolerances), own)
+        last = np.where(joined[1:], np.searchsorted(lows, highs + SPAN * tolerances, "right") - 1, own)
         return certain, first, last
 
 

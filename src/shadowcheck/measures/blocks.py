@@ -134,7 +134,7 @@ class Block:
     def _windows(self, squared: Array, rows: Array) -> tuple[Array, Array]:
         """The rough values between which lies all that could tie with each exact one."""
         distances = np.sqrt(squared)
-        reach = REACH * self.space.width(distances, rows)
+        reach = REACH * self.space.tie_tolerance(distances, rows)
         lows, highs = np.maximum(distances - reach, 0) ** 2, (distances + reach) ** 2
         if self._screen is not None:
             lows, highs = self._screen.lowest(lows, rows), self._screen.highest(highs, rows)
@@ -152,7 +152,7 @@ class Block:
 
     def _nearest_lists(self) -> Iterator[tuple[Array, Array]]:
         """Ever longer lists of each row's nearest points, as far as they can be had without a scan."""
-        known, source, count = self.space.known, self.space.source, self.listed + 4
+        known, source, count = self.space.found_neighbors, self.space.source, self.listed + 4
         if known and known[0].shape[1] > self.listed:
             yield known[0][self.rows], known[1][self.rows]
         while isinstance(source, Dense) and source.is_narrow and count * TREE_SHARE < self.space.n:
@@ -203,14 +203,15 @@ class Block:
                 entries.sort()
                 positions[first:last] = entries.searchsorted(targets[first:last])
         ordered = np.sqrt(ordered)
-        ranks = rank_at(ordered, self.space.width(ordered, self.rows.repeat(sizes)), positions + starts[row])
+        tolerances = self.space.tie_tolerance(ordered, self.rows.repeat(sizes))
+        ranks = rank_at(ordered, tolerances, positions + starts[row])
         return Ranks(ranks.nearer - starts[row], ranks.tied)
 
     def _rank_lines(self, ordered: Array) -> Ranks:
-        widths = self.space.width(ordered, self.rows[:, None])
-        nearer, tied = (part.reshape(ordered.shape) for part in rank_all(ordered.ravel(), widths.ravel()))
+        tolerances = self.space.tie_tolerance(ordered, self.rows[:, None])
+        nearer, tied = (part.reshape(ordered.shape) for part in rank_all(ordered.ravel(), tolerances.ravel()))
         return Ranks(nearer - np.arange(0, ordered.size, ordered.shape[1])[:, None], tied)
 
     def _reach(self, distances: Array) -> Array:
         """For one distance from each row, the furthest that could tie with it."""
-        return distances + REACH * self.space.width(distances, self.rows)
+        return distances + REACH * self.space.tie_tolerance(distances, self.rows)

@@ -73,7 +73,7 @@ class Centroids:
         credits = []
         for labels, distances in self._to_means():
             least = distances.min(axis=1, keepdims=True)
-            best = distances <= least + self.space.width(least)
+            best = distances <= least + self.space.tie_tolerance(least)
             credits.append(best[np.arange(len(labels)), labels] / best.sum(axis=1))
         return np.concatenate(credits)
 
@@ -83,7 +83,7 @@ class Centroids:
         wins = np.zeros((len(self.sizes),) * 2)
         for labels, distances in self._to_means():
             own = distances[np.arange(len(labels)), labels, None]
-            margins = np.where(np.abs(distances - own) > self.space.width(own), distances - own, 0)
+            margins = np.where(np.abs(distances - own) > self.space.tie_tolerance(own), distances - own, 0)
             np.add.at(wins, labels, (np.sign(margins) + 1) / 2)
         return ((wins + wins.T) / (self.sizes + self.sizes[:, None]))[np.triu_indices(len(wins), 1)]
 
@@ -93,7 +93,7 @@ class Centroids:
         weights = np.empty_like(distances)
         for line, row in zip(distances, weights, strict=True):
             order = np.argsort(line)
-            row[order] = rank_all(line[order], self.space.width(line[order])).weight(k)
+            row[order] = rank_all(line[order], self.space.tie_tolerance(line[order])).weight(k)
         return weights
 
 
@@ -137,7 +137,8 @@ def class_recall(means: ClassMeans) -> float:
 def centroid_spearman(means: ClassMeans) -> float:
     """The rank correlation of the distances between class means."""
     pairs = np.triu_indices(len(means.in_map.sizes), 1)
-    rankings = (Ranking(each.distances[pairs], each.space.width) for each in (means.in_data, means.in_map))
+    both = means.in_data, means.in_map
+    rankings = (Ranking(each.distances[pairs], each.space.tie_tolerance) for each in both)
     return Agreement(*rankings).rank_correlation
 
 

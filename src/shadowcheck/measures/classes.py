@@ -53,7 +53,8 @@ def silhouette(view: View) -> Array:
     within = sums[own] / np.maximum(sizes[own[1]] - 1, 1)
     sums[own] = np.inf
     between = (sums / sizes).min(axis=1)
-    decided = (sizes[own[1]] > 1) & (np.abs(between - within) > view.y.space.width(between, view.y.rows))
+    differ = np.abs(between - within) > view.y.space.tie_tolerance(between, view.y.rows)
+    decided = differ & (sizes[own[1]] > 1)
     return np.divide(between - within, np.maximum(within, between), np.zeros(len(within)), where=decided)
 
 

@@ -18,13 +18,13 @@ SOLE_NAME = "embedding"
 class Dataset:
     """X, its embeddings and its labels, row for row. Whatever takes one checks nothing again.
 
-    `labels` are positions in `classes`, and both are empty without labels. `use_rep` is the part of an
+    `labels` are positions in `classes`, of which there are none without labels. `use_rep` is the part of an
     AnnData that X is. `inputs` says of each input which columns were used and how its rows were matched.
     """
 
     x: Space
     ys: Mapping[Any, Space]
-    labels: Array
+    labels: Array | None
     classes: Array
     ids: Array | None
     columns: list[str] | None
@@ -53,7 +53,7 @@ def as_dataset(
     for name, table in zip(embeddings, inputs.embeddings.values(), strict=True):
         ys[name] = as_space(table.values, name=table.name)
         check_same_rows(x.n, ys[name].n, (data.name, table.name))
-    classes = codes = np.zeros(0, np.intp)
+    classes, codes = np.zeros(0), None
     tables = [data, *inputs.embeddings.values()]
     if inputs.labels is not None:
         classes, codes = as_classes(inputs.labels.values, x.n, inputs.labels.name)

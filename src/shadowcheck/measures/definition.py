@@ -1,6 +1,6 @@
 """What a measure is: a statistic gathered block by block, and a formula on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -24,16 +24,18 @@ Reads = Literal["nothing", "map neighbors", "rows", "pairs"]
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """What the maps of one call share. `labels` are codes, and `sample` is a number of query rows.
+    """What to measure, already checked: the measures' `names`, X, and the `maps` under any keys.
 
-    `exact` sorts every pair at sizes that would take histograms. A sweep of all rows leaves so many
-    `remembered` neighbours in each space, for `nearest` to return. A sample's interval comes from so many
-    `groups` of its rows; two are quickest, where only the value is wanted.
+    `labels` are codes, and `sample` is a number of query rows. `exact` sorts every pair at sizes that would
+    take histograms. A sweep of all rows leaves so many `remembered` neighbours in each space, for `nearest`
+    to return. A sample's interval comes from so many `groups` of its rows; two are quickest, where only the
+    value is wanted.
     """
 
     x: Space
-    maps: Sequence[Space]
+    maps: Mapping[Any, Space]
     k: int
+    names: Sequence[str] = ()
     labels: Array | None = None
     sample: int | None = None
     rng: Any = 0
@@ -41,6 +43,7 @@ class Setup:
     exact: bool = False
     remembered: int = 0
     groups: int = GROUPS
+    use_rep: str | None = None
     _done: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -49,7 +52,7 @@ class Setup:
 
     @lazy
     def order(self) -> Array:
-        return canonical_order(self.x, self.maps, self.labels)
+        return canonical_order(self.x, self.maps.values(), self.labels)
 
     @lazy
     def seed(self) -> int:

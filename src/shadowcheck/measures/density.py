@@ -82,13 +82,13 @@ class Radii(Statistic):
             # A row with k duplicates has no logarithm, so it counts as the densest of the others.
             radii = np.maximum(radii, radii.min(where=radii > 0, initial=radii.max() or 1))
             lengths = radii ** (1 / space.power)
-            logs.append(np.log(radii) * (np.ptp(lengths) > space.width(lengths.max())))
+            logs.append(np.log(radii) * (np.ptp(lengths) > space.tie_tolerance(lengths.max())))
         return np.cov(logs, aweights=weights, bias=True)
 
 
 def _radius(block: Block) -> Array:
     distances = block.shortlist[1][:, : block.k]
-    apart = distances > block.space.width(rows=block.rows[:, None])
+    apart = distances > block.space.tie_tolerance(rows=block.rows[:, None])
     return np.sqrt(np.mean((distances * apart) ** (2 * block.space.power), axis=1))
 
 

@@ -1,6 +1,7 @@
-"""From a setup and the names of measures to the scores of each map."""
+"""From a setup to the scores of each map."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,22 +17,26 @@ from shadowcheck.validation import Array
 MAPS_AT_ONCE = 8  # they share the work on X, and each holds its own histograms
 
 
-def evaluate(setup: Setup, names: Sequence[str]) -> list[Scores]:
+def score(setup: Setup) -> dict[Any, Scores]:
     """Score each map. Measures with one statistic share it, and all statistics share the blocks.
 
-    Where X or a map is one single point, the scores are NaN.
+    Where X or a map is one single point, no row is queried and the scores are NaN.
     """
-    maps = [y for y in setup.maps if not (y.is_point or setup.x.is_point)]
+    maps = [y for y in setup.maps.values() if not (y.is_point or setup.x.is_point)]
     scores: dict[Space, Scores] = {}
     with ONE_BLAS_THREAD:
         for start in range(0, len(maps), MAPS_AT_ONCE):
             batch = maps[start : start + MAPS_AT_ONCE]
-            scores.update(zip(batch, _score_together(setup, batch, names), strict=True))
-    return [scores.get(y) or _score(setup, {}, {}, names) for y in setup.maps]
+            scores.update(zip(batch, _score_together(setup, batch), strict=True))
+    return {key: scores[y] if y in scores else _undefined(setup) for key, y in setup.maps.items()}
 
 
-def _score_together(setup: Setup, maps: Sequence[Space], names: Sequence[str]) -> Iterator[Scores]:
-    kinds = dict.fromkeys(MEASURES[name].statistic for name in names)
+def _undefined(setup: Setup) -> Scores:
+    return replace(_score(setup, {}, {}), rows=np.arange(0), sample=None)
+
+
+def _score_together(setup: Setup, maps: Sequence[Space]) -> Iterator[Scores]:
+    kinds = dict.fromkeys(MEASURES[name].statistic for name in setup.names)
     plans = [{kind: kind(setup, y) for kind in kinds} for y in maps]
     swept = [statistic for plan in plans for statistic in plan.values() if statistic.reads != "nothing"]
     if not setup.sampled:
@@ -41,18 +46,18 @@ def _score_together(setup: Setup, maps: Sequence[Space], names: Sequence[str]) -
         totals = sweep(even, _in_groups(setup.rows, setup)) if even else {}
     for y, plan in zip(maps, plans, strict=True):
         weighted = [statistic for statistic in plan.values() if statistic.weighted and setup.sampled]
-        yield _score(setup, plan, totals | _sweep_weighted(setup, y, weighted), names)
+        yield _score(setup, plan, totals | _sweep_weighted(setup, y, weighted))
 
 
 def _sweep_all_rows(setup: Setup, maps: Sequence[Space], statistics: list[Statistic]) -> Totals:
     searches = []
     if setup.remembered:
         searches = [Nearest(setup, y, of_data=False) for y in maps]
-        searches += [] if setup.x.known else [Nearest(setup, maps[0], of_data=True)]
+        searches += [] if setup.x.found_neighbors else [Nearest(setup, maps[0], of_data=True)]
     ordered = sorted(statistics + searches, key=lambda each: maps.index(each.y))  # a map's share its blocks
     totals = sweep(ordered, [setup.rows]) if ordered else {}
     for search in searches:
-        (setup.x if search.of_data else search.y).known[:] = search.summarise(totals[search][0])
+        (setup.x if search.of_data else search.y).found_neighbors[:] = search.summarise(totals[search][0])
     return totals
 
 
@@ -69,7 +74,8 @@ def _in_groups(rows: Array, setup: Setup) -> list[Array]:
     return np.array_split(rows, min(setup.groups, len(rows)))
 
 
-def _score(setup: Setup, plan: dict[Any, Statistic], totals: Totals, names: Sequence[str]) -> Scores:
+def _score(setup: Setup, plan: dict[Any, Statistic], totals: Totals) -> Scores:
+    names = setup.names
     found = dict.fromkeys(names, Bounded(np.nan, np.nan, np.nan))
     estimated, pointwise, curves = set(), {}, {}
     in_order = np.argsort(setup.rows)  # a sample is in random order, so that its groups are alike
@@ -95,6 +101,7 @@ def _score(setup: Setup, plan: dict[Any, Statistic], totals: Totals, names: Sequ
         metric=setup.x.metric,
         sample=len(setup.rows) if setup.sampled else None,
         rng=setup.rng,
+        use_rep=setup.use_rep,
     )
 
 

@@ -1,15 +1,14 @@
 """`measure`: check the arguments, then run the engine."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from shadowcheck.errors import InputError, check_name
 from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
-from shadowcheck.measures.definition import GROUPS, MEASURES, Setup
-from shadowcheck.measures.engine import evaluate
+from shadowcheck.measures.definition import MEASURES, Setup
+from shadowcheck.measures.engine import score
 from shadowcheck.measures.parallel import check_jobs
 from shadowcheck.measures.scores import Scores
 from shadowcheck.validation import as_list, check_integer
@@ -25,20 +24,6 @@ DEFAULT_MEASURES = (
 )
 DEFAULT_K = 20
 MIN_SAMPLE = 2
-
-
-@dataclass(frozen=True)
-class Options:
-    """What to measure, already checked against the data set. `Setup` explains the last three."""
-
-    names: list[str]
-    k: int
-    sample: int | None
-    rng: Any
-    n_jobs: int | None
-    exact: bool = False
-    remembered: int = 0
-    groups: int = GROUPS
 
 
 def measure(
@@ -102,7 +87,7 @@ def measure(
     names = check_measures(names)
     data = as_dataset(X, {SOLE_NAME: Y}, metric=metric, labels=labels, use_rep=use_rep, align=align)
     _refuse_single_points(data)
-    return score(data, check_options(data, names, k, sample, exact, rng, n_jobs))[SOLE_NAME]
+    return score(set_up(data, names, k, sample, exact, rng, n_jobs))[SOLE_NAME]
 
 
 def measure_many(
@@ -143,28 +128,10 @@ def measure_many(
     names = check_measures(names)
     data = as_dataset(X, embeddings, metric=metric, labels=labels, use_rep=use_rep, align=align)
     _refuse_single_points(data)
-    return score(data, check_options(data, names, k, sample, exact, rng, n_jobs))
+    return score(set_up(data, names, k, sample, exact, rng, n_jobs))
 
 
-def score(data: Dataset, options: Options) -> dict[Any, Scores]:
-    """Run the engine on each embedding."""
-    setup = Setup(
-        data.x,
-        list(data.ys.values()),
-        options.k,
-        labels=data.labels if len(data.labels) else None,
-        sample=options.sample,
-        rng=options.rng,
-        n_jobs=options.n_jobs,
-        exact=options.exact,
-        remembered=options.remembered,
-        groups=options.groups,
-    )
-    found = zip(data.ys, evaluate(setup, options.names), strict=True)
-    return {name: replace(scores, use_rep=data.use_rep) for name, scores in found}
-
-
-def check_options(
+def set_up(
     data: Dataset,
     names: list[str],
     k: int | None,
@@ -172,7 +139,7 @@ def check_options(
     exact: bool,
     rng: Any,
     n_jobs: int | None,
-) -> Options:
+) -> Setup:
     """Refuse, before any long work, an option that does not suit this data set."""
     check_jobs(n_jobs)
     try:
@@ -187,7 +154,8 @@ def check_options(
         if MEASURES[name].needs_labels and len(data.classes) < 2:
             given = "all rows have the same one" if len(data.classes) else "none were given"
             raise InputError(f"{name} needs labels of at least two classes, but {given}. Pass labels.")
-    return Options(names, choose_k(k, data.x.n, names), sample, rng, n_jobs, exact)
+    k = choose_k(k, data.x.n, names)
+    return Setup(data.x, data.ys, k, names, data.labels, sample, rng, n_jobs, exact, use_rep=data.use_rep)
 
 
 def check_measures(names: str | Iterable[str] | None) -> list[str]:

@@ -42,9 +42,10 @@ class Moments(PairSums):
         dd, ee = uu + d0 * (2 * u + d0), vv + e0 * (2 * v + e0)
         # Distances that differ only by rounding do not vary.
         length = dd ** (0.5 / x.power)
-        widths = x.power * x.width(length) * length ** (x.power - 1), self.y.width(ee**0.5)
+        in_data = x.power * length ** (x.power - 1) * x.tie_tolerance(length)
+        tolerances = in_data, self.y.tie_tolerance(ee**0.5)
         variances = np.array([uu - u * u, vv - v * v])
-        deviations = np.sqrt(np.where(variances > np.square(widths), variances, 0))
+        deviations = np.sqrt(np.where(variances > np.square(tolerances), variances, 0))
         with np.errstate(over="ignore"):
             raw_slope = self.y.unit / x.unit / x.unit ** (x.power - 1)
             raw_excess = (raw_slope - slope - re / ee) * np.sqrt(ee / dd)

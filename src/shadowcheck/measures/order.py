@@ -58,7 +58,7 @@ def triplet_accuracy(view: View) -> Array:
     accuracies = np.ones(len(view.x.rows))  # where X orders nothing, the map contradicts nothing
     for line, row in enumerate(view.x.rows):
         rankings = (
-            Ranking(np.sqrt(block.all_pairs(line)), partial(block.space.width, rows=row))
+            Ranking(np.sqrt(block.all_pairs(line)), partial(block.space.tie_tolerance, rows=row))
             for block in (view.x, view.y)
         )
         surplus, untied, _ = Agreement(*rankings).concordance

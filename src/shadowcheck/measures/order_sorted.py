@@ -27,10 +27,10 @@ class Concordance(NamedTuple):
 class Ranking:
     """Some distances in rising `order`, with the `starts` and `sizes` of their classes of two or more."""
 
-    def __init__(self, distances: Array, width: Callable[[Array], Array]) -> None:
+    def __init__(self, distances: Array, tolerance: Callable[[Array], Array]) -> None:
         self.order = np.argsort(distances).astype(np.uint32)
         ordered = distances[self.order]
-        self.starts, stops = tie_classes(ordered, width(ordered))
+        self.starts, stops = tie_classes(ordered, tolerance(ordered))
         self.sizes = stops - self.starts
 
     @lazy
@@ -135,4 +135,4 @@ def _all_pairs(space: Space) -> Array:
 
 
 def _rank_pairs(space: Space, setup: Setup | None = None) -> Ranking:
-    return Ranking(_all_pairs(space), space.width)
+    return Ranking(_all_pairs(space), space.tie_tolerance)

@@ -1,4 +1,4 @@
-"""How far rounding can have moved a distance, which is the width within which distances tie."""
+"""How far rounding can have moved a distance, which is the tolerance within which distances tie."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -37,8 +37,8 @@ class Rounding:
     diameter: float = np.inf
     floor: float = 0.0
 
-    def width(self, distances: Any = 0.0, rows: Any = None) -> Any:
-        """The tie width at these distances, as seen from `rows` or else from anywhere."""
+    def tie_tolerance(self, distances: Any = 0.0, rows: Any = None) -> Any:
+        """The tie tolerance at these distances, as seen from `rows` or else from anywhere."""
         stored: Any = self.most
         if self.diameter < np.inf:
             stored = stored * self.diameter / np.maximum(distances, self.diameter)

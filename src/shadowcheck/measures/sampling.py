@@ -1,6 +1,6 @@
 """Drawing query rows in a way that their order cannot change, and intervals for what they estimate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
@@ -14,7 +14,7 @@ PROBES = 15
 CONFIDENCE = 0.95
 
 
-def canonical_order(x: Space, maps: Sequence[Space], labels: Array | None) -> Array:
+def canonical_order(x: Space, maps: Iterable[Space], labels: Array | None) -> Array:
     """The rows from X's centre outwards. Their contents settle ties, so any shuffle gives the same list."""
     order = np.argsort(x.radii)
     if np.diff(x.radii[order]).all():

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from shadowcheck.validation import Array
 
 
@@ -29,6 +31,12 @@ class Scores(Mapping[str, float]):
     sample: int | None
     rng: Any
     use_rep: str | None = None
+
+    def of_every_row(self, name: str) -> Array:
+        """`pointwise[name]` at its place among all n rows, with NaN for those that have no value."""
+        values = np.full(self.n, np.nan)
+        values[self.rows] = self.pointwise.get(name, np.nan)
+        return values
 
     def __getitem__(self, name: str) -> float:
         return self.by_name[name]

@@ -1,4 +1,4 @@
-"""A validated set of points with its metric and its tie width."""
+"""A validated set of points with its metric and its tie tolerance."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -21,8 +21,8 @@ LANDMARKS = 64
 class Space:
     """Points whose distances can be had in blocks.
 
-    Distances and widths are in internal units, in which no square overflows. `metrics.Geometry` explains
-    the fields from `source` to `magnifier`. `known` holds the nearest neighbours once they are found.
+    Distances and tolerances are in internal units, in which no square overflows. `metrics.Geometry` explains
+    the fields from `source` to `magnifier`. `found_neighbors` keeps the nearest, once they are found.
     """
 
     name: str
@@ -34,7 +34,7 @@ class Space:
     power: int
     order: float | None
     magnifier: Any
-    known: list[Array] = field(default_factory=list)
+    found_neighbors: list[Array] = field(default_factory=list)
 
     def distances(self, rows: Any, columns: Any = None) -> Array:
         """From each of `rows` to each of `columns` (default: every row)."""
@@ -46,16 +46,16 @@ class Space:
         first, second = np.broadcast_arrays(first, second)
         return np.sqrt(self.source.paired(first.ravel(), second.ravel())).reshape(first.shape)
 
-    def width(self, distances: Any = 0.0, rows: Any = None) -> Any:
+    def tie_tolerance(self, distances: Any = 0.0, rows: Any = None) -> Any:
         """How near to these distances others must lie to tie, as seen from `rows` or else from anywhere."""
-        return self.rounding.width(distances, rows)
+        return self.rounding.tie_tolerance(distances, rows)
 
     def subset(self, rows: Array) -> "Space":
-        """Some of the rows, in the same units and with the same widths."""
+        """Some of the rows, in the same units and with the same tolerances."""
         if len(rows) == self.n and np.array_equal(rows, np.arange(self.n)):
             return self
         data = self.data if self.metric == "precomputed" else self.data[rows]
-        part = replace(self, data=data, source=self.source.take(rows), n=len(rows), known=[])
+        part = replace(self, data=data, source=self.source.take(rows), n=len(rows), found_neighbors=[])
         vars(part).update(rounding=self.rounding.take(rows), hashes=self.hashes[rows])
         return part
 

@@ -63,12 +63,12 @@ def nearest(
     """
     check_integer(k, "k", 1, space.n - 1)
     wanted = np.arange(space.n) if rows is None else np.asarray(rows)
-    if space.known and space.known[0].shape[1] >= k:
-        return space.known[0][wanted, :k], space.known[1][wanted, :k]
-    search = Nearest(Setup(space, [space], k, n_jobs=n_jobs), space, of_data=False)
+    if space.found_neighbors and space.found_neighbors[0].shape[1] >= k:
+        return space.found_neighbors[0][wanted, :k], space.found_neighbors[1][wanted, :k]
+    search = Nearest(Setup(space, {}, k, n_jobs=n_jobs), space, of_data=False)
     columns, distances = search.summarise(sweep([search], [wanted])[search][0])
     if rows is None:
-        space.known[:] = columns.copy(), distances.copy()
+        space.found_neighbors[:] = columns.copy(), distances.copy()
     return columns, distances
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from shadowcheck.validation import Array
 
-SPAN = 4  # a class spans at most this many widths
-REACH = SPAN + 2  # so distances further than this many widths away cannot affect a distance's class
+SPAN = 4  # a class spans at most this many tolerances
+REACH = SPAN + 2  # so distances further than this many tolerances away cannot affect a distance's class
 
 
 class Ranks(NamedTuple):
@@ -21,17 +21,17 @@ class Ranks(NamedTuple):
         return np.clip((k - self.nearer) / self.tied, 0, 1)
 
 
-def tie_classes(ordered: Array, widths: Any) -> tuple[Array, Array]:
+def tie_classes(ordered: Array, tolerances: Any) -> tuple[Array, Array]:
     """The starts and stops of the classes of two or more, in sorted lists that infinities keep apart.
 
-    A run whose gaps are within the width is a class if it is short. A longer run is merely dense:
+    A run whose gaps are within the tolerance is a class if it is short. A longer run is merely dense:
     there only equal values tie.
     """
-    widths = np.broadcast_to(widths, ordered.shape)
+    tolerances = np.broadcast_to(tolerances, ordered.shape)
     with np.errstate(invalid="ignore"):
         gaps = np.diff(ordered)
-    starts, stops = _runs((gaps >= 0) & (gaps <= widths[:-1]))
-    short = ordered[stops - 1] - ordered[starts] <= SPAN * widths[starts]
+    starts, stops = _runs((gaps >= 0) & (gaps <= tolerances[:-1]))
+    short = ordered[stops - 1] - ordered[starts] <= SPAN * tolerances[starts]
     if short.all():
         return starts, stops
     joined = gaps == 0
@@ -39,9 +39,9 @@ def tie_classes(ordered: Array, widths: Any) -> tuple[Array, Array]:
     return _runs(joined)
 
 
-def rank_all(ordered: Array, widths: Any) -> Ranks:
+def rank_all(ordered: Array, tolerances: Any) -> Ranks:
     """The ranks of every entry of `ordered`, counted from its start."""
-    starts, stops = tie_classes(ordered, widths)
+    starts, stops = tie_classes(ordered, tolerances)
     # Stretches of untied entries alternate with the classes.
     lengths = np.diff(np.column_stack([starts, stops]).ravel(), prepend=0, append=len(ordered))
     sizes, firsts = np.ones_like(lengths), np.full_like(lengths, len(ordered))
@@ -50,9 +50,9 @@ def rank_all(ordered: Array, widths: Any) -> Ranks:
     return Ranks(np.minimum(nearer, np.arange(len(ordered)), out=nearer), np.repeat(sizes, lengths))
 
 
-def rank_at(ordered: Array, widths: Any, positions: Array) -> Ranks:
+def rank_at(ordered: Array, tolerances: Any, positions: Array) -> Ranks:
     """`rank_all` for a few positions."""
-    starts, stops = (np.append(ends, len(ordered)) for ends in tie_classes(ordered, widths))
+    starts, stops = (np.append(ends, len(ordered)) for ends in tie_classes(ordered, tolerances))
     following = np.searchsorted(stops, positions, "right")
     inside = starts[following] <= positions
     sizes = stops[following] - starts[following]

@@ -113,17 +113,11 @@ def points_table(audits: Mapping[str, Audit]) -> str:
             [""] * n if texts is None else map(_as_text, texts)
             for texts in (audit.ids, audit.labels, audit.membership)
         )
-        scores = [audit.reliability, *(_of_each_row(audit, name) for name in names)]
+        scores = [audit.reliability, *map(audit.scores.of_every_row, names)]
         cells = [np.where(np.isnan(score), "", score.astype(object)) for score in scores]
         columns = [_as_text(audit.name)] * n, range(n), ids, *cells, _codes(audit), labels, groups
         writer.writerows(zip(*columns, strict=True))
     return text.getvalue()
-
-
-def _of_each_row(audit: Audit, measure: str) -> Array:
-    values = np.full(audit.scores.n, np.nan)
-    values[audit.scores.rows] = audit.scores.pointwise.get(measure, np.nan)
-    return values
 
 
 def _codes(audit: Audit) -> list[str]:
