@@ -216,7 +216,7 @@ def test_the_rows_of_a_tabular(form):
         ("", r"\SI[round]{5}{\percent}", "5 %"),
         ("", r"\textcolor[rgb]{1,0,0}{0.5}\tnote{a}", "0.5"),
         ("", r"$\alpha$ \% x\textsuperscript{a}", "\N{GREEK SMALL LETTER ALPHA} % x^a"),
-        ("", r"$\mathbf{10}$²", "10²"),
+        ("", r"$\mathbf{x} \mathbf{10}$²", "x10²"),
         ("", r"a\ourstyle{b}", "a b"),
         ("", r"\mbox\unknown", r"\unknown"),
         ("", r"\textup{a} \verb|b_c|", "a b_c"),
