@@ -1,6 +1,9 @@
 """Parts of the engine whose faults would only cost time, or show only at sizes that the properties lack."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from operator import attrgetter
 from types import SimpleNamespace
 
 import joblib
@@ -11,12 +14,14 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_samples
 
 from shadowcheck import measure
-from shadowcheck.measures import MEASURES, as_space, nearest, parallel
+from shadowcheck.measures import MEASURES, as_space, nearest, parallel, sweep
 from shadowcheck.measures.bins import Bins
 from shadowcheck.measures.blocks import Block
 from shadowcheck.measures.curves import Curves
+from shadowcheck.measures.deferred import lazy
 from shadowcheck.measures.definition import Measure, Setup, define
 from shadowcheck.measures.engine import score
+from shadowcheck.measures.euclidean import Dense
 from shadowcheck.measures.kernels import count_windows
 from shadowcheck.measures.products import ProductScreen
 from tests.oracles import brute_force
@@ -179,3 +184,95 @@ def test_an_interval_stays_within_what_the_measure_can_be():
     scores = measure(X, X, ["pearson", "q_local"], sample=3, n_jobs=1)
     assert scores.interval["pearson"] == pytest.approx((1 - 2 * 27 / 30, 1))  # the 27 unseen rows, at -1
     assert 0 <= scores.interval["q_local"][0] <= scores.interval["q_local"][1] <= 1
+
+
+def test_a_lazy_attribute_is_built_once_for_each_instance_and_instances_do_not_wait():
+    both_at_work, calls = threading.Barrier(2, timeout=60), []
+
+    class Slow:
+        @lazy
+        def value(self):
+            calls.append(self)
+            both_at_work.wait()
+            return object()
+
+    pair = Slow(), Slow()
+    with ThreadPoolExecutor(8) as pool:
+        values = list(pool.map(attrgetter("value"), pair * 4))
+    assert (len(calls), values) == (2, [each.value for each in pair] * 4)
+    assert not Slow.value.locks
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("metric", ["euclidean", "correlation", "cityblock", "jaccard", "yule", "hamming"])
+@pytest.mark.parametrize("large", [False, True])
+def test_paired_distances_are_scipys(metric, form, large):
+    points = np.random.default_rng(0).poisson(1, (12, 30)) * 1.0
+    first, second = np.divmod(np.arange(144)[::-1], 12)
+    sets = points > 0 if metric in ("jaccard", "yule") else points
+    with as_if_large() if large else nullcontext():
+        space = as_space(form(points), metric)
+        found = (space.paired(first, second) * space.unit) ** space.power
+    np.testing.assert_allclose(found, cdist(sets, sets, metric)[first, second], atol=1e-14)
+
+
+@pytest.mark.parametrize("odd", [0, 1, 7, 8, 199])
+def test_one_row_that_differs_is_more_than_a_point(odd):
+    assert not as_space(np.arange(200) == odd).is_point
+    assert as_space(np.zeros(200)).is_point
+
+
+def test_a_map_that_is_one_point_is_left_unscored_among_others():
+    maps = {"point": as_space(np.zeros(30)), "copy": as_space(X)}
+    point, copy = score(Setup(as_space(X), maps, 3, ["stress", "lcmc"], sample=5)).values()
+    assert np.isnan([*point.values(), *point.interval["lcmc"], *point.of_every_row("lcmc")]).all()
+    assert (len(point.rows), point.sample, point.estimated) == (0, None, set())
+    expected = np.where(np.isin(np.arange(30), copy.rows), 1 - 3 / 29, np.nan)
+    np.testing.assert_allclose(copy.of_every_row("lcmc"), expected)
+
+
+@pytest.mark.parametrize(
+    ("n", "columns", "rows"),
+    [(1000, 2, 640), (10**5, 1, 16), (10**4, 10, 80), (10**4, 200, 256), (1000, 257, 256), (10**5, 300, 160)],
+)
+def test_a_block_fits_the_cache_unless_wide_points_repay_a_larger_one(n, columns, rows):
+    space = SimpleNamespace(n=n, source=Dense(np.empty((0, columns))))
+    assert parallel.block_rows(space) == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "sample", "costs"),
+    [
+        ("continuity", None, 30 + 30),
+        ("neighborhood_hit", None, 30),
+        ("stress", None, 4 * np.arange(30, 0, -1) + 30),
+        ("stress", 30 - 1, 4 * 30 + 30),
+    ],
+)
+def test_a_rows_cost_is_what_its_measures_read(monkeypatch, name, sample, costs):
+    asked, split = [], sweep.split_tasks
+    monkeypatch.setattr(sweep, "split_tasks", lambda *cut: asked.append(cut[2]) or split(*cut))
+    measure(X, X, name, labels=LABELS, sample=sample, n_jobs=1)
+    assert np.all(asked[0] == costs)
+
+
+@pytest.mark.parametrize(("columns", "terms"), [(7, 35 + 35), (256, 1280 + 35), (600, 640 + 50)])
+def test_the_screens_limits_are_no_wider_than_its_sums_call_for(columns, terms):
+    """A term's rounding for each of 5 d products, or 2.5 d in slabs of 256, and 5 for each other step."""
+    points = np.random.default_rng(0).normal(size=(9, columns)) + 1e6
+    screen, rows, error = ProductScreen(points), np.arange(9), terms * 2.0**-24
+    norms = ((points - np.median(points, axis=0)) ** 2).sum(axis=1)
+    np.testing.assert_allclose(screen.lowest(np.full(9, 2.0), rows), 2 - error * (2 + norms), rtol=1e-12)
+    np.testing.assert_allclose(
+        screen.highest(np.full(9, 2.0), rows), (2 + error * norms) / (1 - error), 1e-12
+    )
+
+
+def test_a_shortlist_holds_little_more_than_was_asked_for():
+    points = np.random.default_rng(0).normal(size=(400, 8))
+    expected = np.sort(cdist(points[:50], points), axis=1)[:, 1:6]
+    for route in (nullcontext(), as_if_large()):
+        with route:
+            distances = Block(as_space(points), np.arange(50), 5).shortlist[1]
+        np.testing.assert_allclose(distances[:, :5], expected)
+        assert np.isfinite(distances).sum(axis=1).mean() < 6

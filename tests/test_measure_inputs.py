@@ -373,3 +373,21 @@ def test_a_data_set_keeps_the_names_of_rows_and_columns():
         with pytest.raises(InputError) as refusal:
             as_dataset(X, {"map": Y}, **{name: [1, 2]})
         assert str(refusal.value) == f"{name} must have one entry for each of {count}, but has shape (2,)."
+
+
+@pytest.mark.parametrize(
+    ("data", "metric", "fault"),
+    [
+        (np.r_[1e300, np.ones(434)], "precomputed", "reaches 1e\\+300"),
+        (np.r_[1e300, np.arange(29)], "euclidean", "reaches 1e\\+300"),
+        (-D, "precomputed", "must hold distances"),
+        (with_value(D, (2, 2), np.nan), "precomputed", "must be finite"),
+        (with_value(X, 0, 0), "cosine", ", which is all zeros"),
+        (with_value(X, 0, np.inf), "euclidean", "must be finite"),
+    ],
+)
+def test_a_space_is_called_by_its_name(data, metric, fault):
+    with pytest.raises(InputError, match=f"the cells ?{fault}"):
+        as_space(data, metric, name="the cells")
+    good = as_space(D if metric == "precomputed" else X, metric, name="the cells")
+    assert (good.name, good.metric, good.n) == ("the cells", metric, 30)

@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 
 from shadowcheck import InputError, audit, geometry, measure
 from shadowcheck.measures import as_space
-from shadowcheck.measures.rounding import precision_of
+from shadowcheck.measures.rounding import precision_of, typical_gap
 from tests.oracles import neighbor_values
 
 NAMES = ["trustworthiness", "neighbor_recall", "spearman"]
@@ -190,3 +190,34 @@ def test_a_first_row_of_zeros_does_not_make_x_one_point():
 def test_rounding_noise_about_one_point_is_one_point():
     with pytest.raises(InputError, match="Y is one single point"):
         measure(normal(30, 2), 0.3 * (1 + DOUBLE * (normal(30, 2) > 0)))
+
+
+@pytest.mark.parametrize(("dtype", "precision"), [(np.float32, SINGLE), (float, DOUBLE)])
+def test_the_tolerance_of_precomputed_distances_follows_the_documented_formula(dtype, precision):
+    distances = (pdist(normal(9, 3)) * 1000).astype(dtype)
+    space, typical = as_space(distances, "precomputed"), np.median(squareform(distances))
+    for d in (0, 5000):
+        expected = 4 * precision * (d + typical) + 32 * 5 * DOUBLE * d
+        for rows in (None, 3):
+            assert space.tie_tolerance(d / space.unit, rows) * space.unit == pytest.approx(expected, 1e-6, 0)
+
+
+def test_the_typical_gap_passes_over_repeated_rows_and_what_rounding_left():
+    line = np.array([0, 1, 3, 7, 15.0])
+    for points in (line, np.repeat(line, 2), np.r_[line, line + 1e-14]):
+        assert typical_gap(abs(points[:, None] - points), DOUBLE) == pytest.approx(2)
+    assert typical_gap(np.zeros((1, 1)), DOUBLE) == 0
+
+
+@pytest.mark.parametrize(("gaps", "is_rounded"), [(1900, True), (2200, False)])
+def test_float32_is_taken_as_exact_past_two_thousand_gaps_from_zero(gaps, is_rounded):
+    space = as_space(np.float32(1.001 * (np.arange(21) + gaps)))
+    assert (space.tie_tolerance() * space.unit > SINGLE * gaps) == is_rounded
+
+
+@pytest.mark.parametrize(
+    ("digits", "precision"), [(5, DOUBLE), (6, 1e-6), (9, SINGLE), (10, 1e-10), (14, 1e-14)]
+)
+def test_text_is_as_precise_as_its_digits(digits, precision):
+    values = np.array([float(f"{value:.{digits}g}") for value in normal(40) * np.geomspace(1e-9, 1e3, 40)])
+    assert precision_of(values[None]) == pytest.approx(precision, rel=1e-12, abs=0)
