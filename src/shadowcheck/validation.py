@@ -73,11 +73,6 @@ def column_bounds(matrix: Any) -> Array:
     return np.vstack([as_dense(matrix.min(axis=0)), as_dense(matrix.max(axis=0))])
 
 
-def as_labels(labels: Any, rows: int) -> Array:
-    """Class labels as codes 0, 1, ..., in the sorted order of the names."""
-    return as_classes(labels, rows)[1]
-
-
 def as_classes(labels: Any, rows: int, name: str = "labels") -> tuple[Array, Array]:
     """The classes' names in sorted order, and each row's position among them."""
     _check_readable(labels, name)

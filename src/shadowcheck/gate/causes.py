@@ -21,7 +21,7 @@ OVERLAPS = ("merged", "folded")
 # Sound pipelines seldom have these, so they are named even if no accepted run looked for them.
 UNUSUAL = ("repeated_rows", "collapsed", SHIFTED_ROWS, "misplaced", *OVERLAPS)
 RANK_SCORES = ("trustworthiness", "continuity")  # a row placed at random costs each about its own share
-NEIGHBOUR_SCORES = (*RANK_SCORES, *CROWDED, GROUP_RECALL, "class_trustworthiness", "class_continuity")
+NEIGHBOR_SCORES = (*RANK_SCORES, *CROWDED, GROUP_RECALL, "class_trustworthiness", "class_continuity")
 GROWN, STRAY_ROWS = 1.1, 2  # a finding is worth naming once it is this many times, and rows, larger
 # A loss is one group's or one pair's own from this much, and this many times the typical loss.
 LOST_RECALL, ONE_GROUP = 0.2, 3  # of its own recall, which seeds move by about a twentieth
@@ -52,7 +52,7 @@ class Diagnosis:
             *(worse.get(code) for code in OVERLAPS if code in self.broken),
         ]
         if not any(ranked):
-            ranked = [self._lost_neighbours(), *map(worse.get, self.broken)]
+            ranked = [self._lost_neighbors(), *map(worse.get, self.broken)]
             if not any(ranked):
                 ranked = [self._other_scores()]
             ranked.append(self._few_runs())
@@ -112,8 +112,8 @@ class Diagnosis:
             self._least_reliable([first, second]),
         )
 
-    def _lost_neighbours(self) -> Cause | None:
-        if set(self.broken).isdisjoint(NEIGHBOUR_SCORES) and self.rank_loss <= DEFAULT_TOLERANCE:
+    def _lost_neighbors(self) -> Cause | None:
+        if set(self.broken).isdisjoint(NEIGHBOR_SCORES) and self.rank_loss <= DEFAULT_TOLERANCE:
             return None
         return self._lost_in_groups() or Cause(
             "lost_neighbours",

@@ -16,7 +16,7 @@ from shadowcheck.laws.violations import Undecided, Unstable, Unsupported, Violat
 from shadowcheck.validation import Array
 
 ANCHORS = 100  # every row's distance to this many fixes a map, at a cost that grows only with the rows
-NEIGHBOURS = 5  # scikit-learn's default, for trustworthiness and for a graph
+NEIGHBORS = 5  # scikit-learn's default, for trustworthiness and for a graph
 NUDGES = 8
 MARGIN = 10  # times the largest effect of a nudge
 MEANINGLESS = 0.25  # this much slack would let a wrong map pass
@@ -67,7 +67,7 @@ def trustworthiness(X: Array, Y: Array) -> float:
 
     if not np.ptp(Y, axis=0).any():
         return 0
-    return float(measure(X, Y, ["trustworthiness"], k=NEIGHBOURS)["trustworthiness"])
+    return float(measure(X, Y, ["trustworthiness"], k=NEIGHBORS)["trustworthiness"])
 
 
 def coincide(first: Fit, second: Fit) -> bool:
@@ -177,7 +177,7 @@ def require_same_transform(subject: Subject, usual: Fit, other: Fit, change: str
 
 def geodesics(subject: Subject, X: Array, sources: Array) -> Array:
     """Path lengths from the `sources` to all rows in the reducer's graph. Undecided if it is in pieces."""
-    count = int(subject.largest("n_neighbors")) or NEIGHBOURS
+    count = int(subject.largest("n_neighbors")) or NEIGHBORS
     if subject.family == "graph":  # some such methods count a point as its own neighbour
         count = max(1, count - 1)
     lengths, _ = graph_paths(X, sources, k=count)

@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from shadowcheck import linear
 from shadowcheck.laws import examples, recipes
 from shadowcheck.laws.comparisons import (
-    NEIGHBOURS,
+    NEIGHBORS,
     column_space,
     distance_gap,
     geodesics,
@@ -31,7 +31,7 @@ DISTANCE_ERROR = "Largest error in a distance, over the largest distance"
 # 300 steps. Such a descent may be on its way down from a saddle, which is no fault in the algorithm.
 STRESS_LEFT = 1 / 300
 STRAYS = 0.1  # a map that mixes the two clusters gives 0.5
-NEIGHBOURHOOD = 15  # UMAP's default, for a reducer that names no more
+NEIGHBORHOOD = 15  # UMAP's default, for a reducer that names no more
 
 
 def _whitens(subject: Subject) -> str | None:
@@ -169,7 +169,7 @@ def neighbors_are_kept_better_than_chance(subject: Subject, X: Array) -> None:
     score = trustworthiness(X, subject.fit(X).embedding)
     # By chance each of the n k neighbours has a uniform rank, which costs 1/2 on average with a
     # deviation of 0.3. Mutual neighbours share a distance, so allow five deviations of n k / 2 ranks.
-    allowed = 0.5 - 5 * 0.3 / np.sqrt(len(X) * NEIGHBOURS / 2)
+    allowed = 0.5 - 5 * 0.3 / np.sqrt(len(X) * NEIGHBORS / 2)
     require("One minus trustworthiness", 1 - score, allowed)
 
 
@@ -181,7 +181,7 @@ def new_rows_land_among_their_neighbors(subject: Subject, X: Array) -> None:
     """
     fit = subject.fit(X)
     Y, placed = fit.embedding, subject.transform(fit, nudge(X, 1e-4 * np.ptp(X)))
-    count = int(max(NEIGHBOURHOOD, subject.largest("n_neighbors"), subject.largest("perplexity")))
+    count = int(max(NEIGHBORHOOD, subject.largest("n_neighbors"), subject.largest("perplexity")))
     neighbours = KDTree(X).query(X, k=min(count + 1, len(X)))[1]
     reach = np.linalg.norm(Y[neighbours] - Y[:, None], axis=2).max(axis=1)
     require_same_shape(Y, placed)

@@ -9,7 +9,7 @@ from scipy import linalg
 from shadowcheck.errors import InputError
 from shadowcheck.linear.axes import Projection, count_axes, distinct_values, signs
 from shadowcheck.linear.whitening import Span, span
-from shadowcheck.validation import Array, as_labels, check_same_rows
+from shadowcheck.validation import Array, as_classes, check_same_rows
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def lda(X: Any, labels: Any, n_components: int | None = None) -> LDA:
     """
     data_span = _varying_span(X, "X")
     rows = len(data_span.whitened)
-    codes = as_labels(labels, rows)
+    _, codes = as_classes(labels, rows)
     _, firsts, sizes = np.unique(codes, return_index=True, return_counts=True)
     if len(sizes) < 2:
         raise InputError("labels must name at least 2 classes, but names 1. Use pca for unlabelled rows.")
