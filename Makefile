@@ -31,7 +31,7 @@ bench-avx2: export NUMBA_CPU_NAME = haswell
 bench-avx2: export NUMBA_CPU_FEATURES = +avx2,+fma
 bench-avx2: export NPY_DISABLE_CPU_FEATURES = X86_V4 AVX512_ICL AVX512_SPR
 bench-avx2: export OPENBLAS_CORETYPE = Haswell
-bench-avx2: export FAISS_OPT_LEVEL = AVX2
+bench-avx2: export FAISS_SIMD_LEVEL = AVX2
 bench-avx2: export ATEN_CPU_CAPABILITY = avx2
 
 bench bench-avx2: $(VENV)/.dev

@@ -49,6 +49,11 @@ def test_a_small_audit_needs_no_compiler():
     assert loaded("-c", program) & {"numba", "sklearn", "scipy"} == {"scipy"}
 
 
+def test_the_benchmarks_still_import():
+    benchmarks = Path(__file__).with_name("benchmarks")
+    assert "::test_spearman" in python("-m", "pytest", benchmarks, "--collect-only", "-q").stdout
+
+
 def test_every_public_name_resolves():
     assert [getattr(shadowcheck, name).__name__ for name in dir(shadowcheck)] == sorted(shadowcheck.__all__)
     assert not hasattr(shadowcheck, "nothing")

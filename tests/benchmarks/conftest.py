@@ -5,11 +5,17 @@ import sys
 from pathlib import Path
 from time import perf_counter, sleep
 
+import faiss
+import numba
+import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 LINES = pytest.StashKey[list]()
 ROUNDS = 3
 PATIENCE = 3.0  # a peer that takes longer is timed once
+
+collect_ignore = ["docstring_vectors.py"]  # it needs libraries that no extra installs
 
 
 def resident_gb(field):
@@ -57,7 +63,17 @@ def race(benchmark, note):
     return run
 
 
+def instruction_sets():
+    """What each library chose, which the environment or an old BLAS can make less than the processor has."""
+    for pool in threadpool_info():
+        if pool["user_api"] == "blas":
+            yield f"BLAS in {Path(pool['filepath']).parent.name}: {pool.get('architecture')}"
+    yield f"NumPy: {' '.join(np.show_config('dicts')['SIMD Extensions'].get('found', []))}"
+    yield f"Numba: {numba.config.CPU_NAME or 'this processor'}"
+    yield f"faiss: {faiss.get_compile_options()}"
+
+
 def pytest_terminal_summary(terminalreporter, config):
     terminalreporter.section("seconds, added memory and ratios")
-    for line in config.stash.get(LINES, []):
+    for line in [*instruction_sets(), *config.stash.get(LINES, [])]:
         terminalreporter.write_line(line)

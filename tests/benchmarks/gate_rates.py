@@ -1,6 +1,6 @@
 """How often the gate fails a fresh seed of UMAP, and how often it catches a regression and names it.
 
-    python tests/benchmarks/gate_rates.py text.npz MAPS --metric cosine --wrong-metric euclidean --rows 3000
+    python -m tests.benchmarks.gate_rates text.npz MAPS --metric cosine --wrong-metric euclidean --rows 3000
 
 The file has `X` and `labels`, as docstring_vectors.py writes them. The maps are kept in the folder MAPS.
 Each is audited once. A trial draws a baseline of good runs, and one more run, from that pool.
@@ -12,13 +12,13 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import regressions
 from sklearn.neighbors import NearestNeighbors
 
 from shadowcheck import compare
 from shadowcheck.gate import shifts
 from shadowcheck.gate.judging import Gate
 from shadowcheck.report.audit_data import audit_document
+from tests.benchmarks import regressions
 
 SEEDS = range(12, 32)  # the rules were worked out on seeds 0 to 11
 WRONG_SEEDS = range(102, 108)
