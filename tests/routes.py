@@ -29,6 +29,7 @@ def as_if_large(block_rows=3, n=30, binned=False, narrow=2):
         patch.setattr(parallel, "TASK_COSTS", (20 * n, 20 * n))
         patch.setattr(sweep, "TREE_ROWS", 1)
         patch.setattr(blocks, "LISTED_PAIRS", 20)
+        patch.setattr(blocks, "LANE_GROUP", 1)
         patch.setattr(blocks, "TREE_SHARE", 1)
         patch.setattr(euclidean, "NARROW", narrow)
         patch.setattr(euclidean, "FEW_TERMS", 0)

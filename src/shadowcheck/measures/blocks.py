@@ -9,7 +9,7 @@ import numpy as np
 
 from shadowcheck.measures.deferred import compiles, lazy
 from shadowcheck.measures.euclidean import Dense
-from shadowcheck.measures.kernels import count_windows, sort_short_lines
+from shadowcheck.measures.kernels import count_windows, fill_lane_minima, sort_short_lines
 from shadowcheck.measures.products import Screen
 from shadowcheck.measures.spaces import Space
 from shadowcheck.measures.ties import REACH, Ranks, ranges, rank_all, rank_at
@@ -18,6 +18,7 @@ from shadowcheck.validation import Array
 LISTED_PAIRS = 1 << 17  # at once, so that they stay in the cache
 SHORT_LINE = 128  # NumPy sorts longer lines quicker than a kernel does
 MOST_COUNTED = 150  # past this many targets a row, sorting is quicker than counting
+LANE_GROUP = 64  # a multiple of this fills whole vector registers
 TREE_SHARE = 64  # a tree beats a scan until it is asked for one point in this many
 
 
@@ -162,10 +163,12 @@ class Block:
             count *= 4
 
     def _scanned_shortlist(self) -> tuple[Array, Array]:
-        count, n = self._rough.shape
-        # The k-th least of the minima of many lanes is a tight bound on the k-th least of all.
-        lanes = min(n, max(4 * isqrt(n), 8 * self.listed))
-        minima = self._rough[:, : n - n % lanes].reshape(count, -1, lanes).min(axis=1)
+        minima, (count, n) = self._rough, self._rough.shape
+        if compiles(n):
+            # The k-th least of the minima of many lanes is a tight bound on the k-th least of all.
+            lanes = max(4 * isqrt(n), 8 * self.listed)
+            minima = np.empty((count, min(lanes + -lanes % LANE_GROUP, n)), self._rough.dtype)
+            fill_lane_minima(self._rough, minima)
         limits = np.partition(minima, self.listed - 1, axis=1)[:, self.listed - 1].astype(float)
         if self._screen is None:
             listed = np.flatnonzero(self._rough <= self._reach(np.sqrt(limits))[:, None] ** 2)

@@ -96,6 +96,19 @@ def sort_short_lines(values: Array, starts: Array, row: Array, targets: Array, p
 
 
 @kernel
+def fill_lane_minima(values: Array, out: Array) -> None:
+    """For each row, the least of the entries whose positions agree modulo the width of `out`."""
+    lanes = out.shape[1]
+    for i in range(len(values)):
+        least = out[i]
+        least[:] = np.inf
+        for start in range(0, values.shape[1], lanes):
+            part = values[i, start : start + lanes]
+            for lane in range(len(part)):
+                least[lane] = part[lane] if part[lane] < least[lane] else least[lane]
+
+
+@kernel
 def count_windows(
     squared: Array, starts: Array, lows: Array, highs: Array, below: Array, crowded: Array, listed: Array
 ) -> int:
