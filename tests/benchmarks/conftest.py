@@ -12,7 +12,6 @@ import pytest
 from threadpoolctl import threadpool_info
 
 LINES = pytest.StashKey[list]()
-ROUNDS = 3
 PATIENCE = 3.0  # a peer that takes longer is timed once
 
 collect_ignore = ["docstring_vectors.py"]  # it needs libraries that no extra installs
@@ -33,6 +32,11 @@ def timed(call):
     return call(), perf_counter() - start, max(resident_gb("VmHWM") - before, 0)
 
 
+def rounds(seconds):
+    """At least three, and a second's worth: the best of a few quick calls is mostly noise."""
+    return max(3, round(1 / seconds))
+
+
 @pytest.fixture
 def note(request):
     """Add a line to the summary."""
@@ -41,19 +45,19 @@ def note(request):
 
 @pytest.fixture
 def race(benchmark, note):
-    """Time `ours` and each of `peers` (name -> call), warm and best of three. Returns all their results."""
+    """Time `ours` and each of `peers` (name -> call), warm and at their best. Returns all their results."""
 
     def run(ours, peers=None, target=""):
         sleep(0.3)  # the last peer's threads spin for a while
         timed(ours)
-        result, _, memory = timed(ours)
-        benchmark.pedantic(ours, rounds=ROUNDS)
+        result, seconds, memory = timed(ours)
+        benchmark.pedantic(ours, rounds=rounds(seconds))
         seconds = benchmark.stats["min"]
         line, results, times = f"{seconds:.3f} s, +{memory:.2f} GB", {}, {}
         for name, peer in (peers or {}).items():
             results[name], times[name], memory = timed(peer)
             if times[name] < PATIENCE:
-                times[name] = min(timed(peer)[1] for _ in range(ROUNDS))
+                times[name] = min(timed(peer)[1] for _ in range(rounds(times[name])))
             line += f" | {name} {times[name]:.3f} s, +{memory:.2f} GB"
         if times:
             line += f" | {min(times.values()) / seconds:.1f}x the fastest"

@@ -18,12 +18,9 @@ def path(request, tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("reader", ["pandas", "shadowcheck"])
-def test_reading(benchmark, path, reader):
-    def read():
-        if reader == "shadowcheck":
-            return load(str(path), []).data.values
+def test_reading(race, path):
+    def pandas():
         return (pd.read_csv(path, index_col=0) if path.suffix == ".csv" else pd.read_parquet(path)).to_numpy()
 
-    benchmark.group = f"reading {path.suffix}"
-    assert benchmark.pedantic(read, rounds=3, warmup_rounds=1).shape == (ROWS, COLUMNS)
+    ours, peers = race(lambda: load(str(path), []).data.values, {"pandas": pandas}, "0.5x")
+    np.testing.assert_allclose(ours, peers["pandas"], atol=1e-14)
