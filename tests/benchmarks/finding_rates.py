@@ -1,7 +1,7 @@
 """Hits on planted faults and false alarms on faithful maps: `python -m tests.benchmarks.finding_rates`.
 
 The thresholds were set on seeds under 100, with the "roll" bend, scikit-learn's roll, a circle, round
-clusters and Gaussian clouds. Seeds under 5000 have been seen since. After changing a detector, measure on
+clusters and Gaussian clouds. Seeds under 6000 have been seen since. After changing a detector, measure on
 a fresh `--first-seed`.
 """
 
@@ -216,7 +216,7 @@ def trials(name, make, seeds, codes=CODES):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=5000)
+    parser.add_argument("--first-seed", type=int, default=6000)
     parser.add_argument("--seeds", type=int, default=40)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)

@@ -20,9 +20,9 @@ from shadowcheck.gate.judging import Gate
 from shadowcheck.report.audit_data import audit_document
 from tests.benchmarks import regressions
 
-SEEDS = range(12, 32)  # the rules were worked out on seeds 0 to 11
-WRONG_SEEDS = range(102, 108)
-GROWN_SEEDS = range(100, 103)
+SEEDS = range(200, 220)  # the rules were worked out on seeds under 200
+WRONG_SEEDS = range(220, 226)
+GROWN_SEEDS = range(226, 229)
 IN_THE_MAP = (
     regressions.misaligned,
     regressions.off_by_one,
