@@ -1,7 +1,7 @@
 """Hits on planted faults and false alarms on faithful maps: `python -m tests.benchmarks.finding_rates`.
 
 The thresholds were set on seeds under 100, with the "roll" bend, scikit-learn's roll, a circle, round
-clusters and Gaussian clouds. Seeds under 6000 have been seen since. After changing a detector, measure on
+clusters and Gaussian clouds. Seeds under 7000 have been seen since. After changing a detector, measure on
 a fresh `--first-seed`.
 """
 
@@ -116,6 +116,24 @@ def mapped(X, reduce):
     return X, reduce(X)
 
 
+def pressed_sheet(rng, n, draw):
+    """A sheet drawn as a function of its length, with up to a twentieth of its width."""
+    X, flat = any_sheet(rng, n)
+    along, across = (flat - flat.mean(axis=0)).T
+    return X, draw(along / 20, across / 20 * rng.uniform(0, 0.05))
+
+
+# These lose a dimension, so other findings are right. But they are continuous, and `torn` is not.
+THIN = {
+    "sheet, to its length": lambda rng, n: pressed_sheet(rng, n, lambda t, _: t[:, None]),
+    "sheet, to a band": lambda rng, n: pressed_sheet(rng, n, lambda t, w: np.c_[t, np.sin(2 * t) + w]),
+    "torus, to its angle": lambda rng, n: mapped(
+        torus(rng, n), lambda X: X[:, :2] / np.hypot(X[:, :1], X[:, 1:2])
+    ),
+    "cloud, by PCA to 1-D": lambda rng, n: mapped(rng.random((n, 8)), lambda X: pca(X, 1).scores),
+}
+
+
 def one_cluster_collapsed(rng, n):
     X, labels = uneven_clusters(rng, n)
     return X, similar(rng, np.where(labels[:, None] == 0, 0, X))
@@ -216,7 +234,7 @@ def trials(name, make, seeds, codes=CODES):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=6000)
+    parser.add_argument("--first-seed", type=int, default=7000)
     parser.add_argument("--seeds", type=int, default=40)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
@@ -226,6 +244,9 @@ def main():
         tally.update(pair for _, outcome in outcomes for pair in outcome.items())
         alarms = [(code, n) for n, outcome in outcomes for code in CODES if outcome[code] == "found"]
         print(f"{name}: false alarms (code, rows) in {len(seeds)} maps: {alarms}", flush=True)
+    for name, make in THIN.items():
+        alarms = [n for n, outcome in trials(name, make, seeds, ["torn"]) if outcome["torn"] == "found"]
+        print(f"{name}: rows in false alarms of torn, in {len(seeds)} maps: {alarms}", flush=True)
     for code in CODES:
         alarms, clear = tally[code, "found"], tally[code, "clear"]
         print(f"{code}: {alarms} false alarms in the {alarms + clear} faithful maps that it applies to")

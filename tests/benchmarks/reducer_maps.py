@@ -1,6 +1,6 @@
 """Data whose truth is known, and its maps by real reducers, for `reducer_rates`.
 
-Only the rule that joins islands was chosen on these shapes, and at other seeds than the rates use.
+Only the rules of islands and tears were chosen on these shapes, and at other seeds than the rates use.
 """
 
 import warnings

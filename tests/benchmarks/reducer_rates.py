@@ -2,7 +2,7 @@
 
 Each map is judged as the reducer left it, and with each fault planted in it. The truth comes from how X was
 made, or from coordinates by brute force. A map that is neither plainly faulty nor plainly sound counts for
-neither rate. Seeds under 100 have been seen. After changing a detector, take a fresh `--first-seed`.
+neither rate. Seeds under 200 have been seen. After changing a detector, take a fresh `--first-seed`.
 """
 
 import argparse
@@ -147,7 +147,7 @@ def judge(name, seed, cache, tally):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the fitted maps")
     options = parser.parse_args()

@@ -97,6 +97,7 @@ def test_the_share_of_trusty_neighbours_is_that_of_all_rows_at_any_rng(monkeypat
 
 
 def test_a_gap_is_not_called_real_while_neighbour_links_cross_it():
-    """The gap is over 10 wide, so it parts islands. The 15 neighbours of the rows beside it reach across."""
-    line = np.r_[np.arange(100), 109.5 + np.arange(100)]
-    assert answered(line, line)[1].reason.startswith("X thins out at one gap, but goes on")
+    """A lattice's corner has 10 neighbours within 3, so a wider gap parts islands. It pulls no link far."""
+    lattice = np.mgrid[:20, :10].reshape(2, -1).T.astype(float)
+    far_half = np.outer(lattice[:, 0] >= 10, [1, 0])
+    assert answered(lattice + far_half, lattice + 2.1 * far_half)[1].reason.startswith("X thins out at one gap, but goes on")

@@ -65,6 +65,27 @@ def test_clusters_in_a_plane_whose_fringes_touch_may_be_drawn_apart(rng):
     assert statuses(X, X + np.outer(X[:, 0] > 3.25, [40, 0]), "torn") == {"torn": "clear"}
 
 
+def strip_with_a_gap(spacings):
+    """A sheet whose rows lie 1 apart along x, but for one gap, which is far narrower than a neighbourhood."""
+    along = np.r_[np.arange(100.0), 99 + spacings + np.arange(100)]
+    return np.c_[along, np.random.default_rng(0).uniform(0, 1000, len(along))]
+
+
+def test_a_chance_gap_in_a_thin_map_parts_no_islands():
+    X = strip_with_a_gap(12)
+    curve = np.c_[X[:, 0], (X[:, 0] / 30) ** 2]
+    assert not evidence_of(X, curve).islands.any()
+    assert statuses(X, curve, "torn") == {"torn": "clear"}
+    curve[100:, 0] += 60
+    assert found(X, curve, "torn")["torn"].islands == 2
+
+
+def test_a_linear_map_is_never_torn():
+    X = strip_with_a_gap(25)
+    assert evidence_of(X, X[:, :1]).islands.max() == 1
+    assert statuses(X, X[:, :1], "torn") == {"torn": "clear"}
+
+
 def test_a_sheet_parted_at_a_narrow_neck_is_torn(rng):
     flat = rng.uniform(-1, 1, (3000, 2)) * [30, 20]
     flat = flat[(np.abs(flat[:, 0]) > 4) | (np.abs(flat[:, 1]) < 1.5)]

@@ -19,6 +19,8 @@ from shadowcheck.findings.margins import FEWEST_ROWS
 from shadowcheck.validation import Array
 
 VISIBLE = 0.02  # of the map's breadth: a narrower gap is only the grain of the map
+# On a curve, one row in 2**k has a chance gap beside it that its k neighbours do not span.
+ALONG_CURVE = FEWEST_ROWS - 1  # as many as the smallest island has
 LINKED = 0.05  # of a patch's edges may lead to another
 REAL_GAP, CUT = 0.15, 0.3  # a seam's ratio up to which a gap is in the data, and from which it is not
 FEWEST_EDGES = 3  # make a seam
@@ -28,10 +30,12 @@ def find_islands(graph: NeighborGraph, points: Array) -> Array:
     """For each of a map's `points`, its island, from 0 for the largest, or -1."""
     if graph.n < FEWEST_ROWS:
         return np.full(len(points), -1)
-    nearest, close = graph.neighbors[:, 0], replace(graph, k=CLOSE)
+    along_curve = replace(graph, k=ALONG_CURVE)
+    close = along_curve if along_curve.dimension == 1 else replace(graph, k=CLOSE)
     edges = adjacency(close.neighbors, close.mutual) + _within_sight(graph, points[graph.rows])
     island = _numbered_by_size(components(edges), graph.order)
     # A row on a thin fringe is nobody's neighbour, but is still seen as part of the island.
+    nearest = graph.neighbors[:, 0]
     fringe = (island < 0) & (graph.lengths[:, 0] <= graph.radius[nearest])
     island[fringe] = island[nearest[fringe]]
     of_rows, others = np.empty(len(points), np.intp), np.setdiff1d(np.arange(len(points)), graph.rows)

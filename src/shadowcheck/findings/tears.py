@@ -30,6 +30,8 @@ def torn(evidence: MapEvidence, margin: float = 1) -> Finding | Check:
         cut |= parted
     if not (cut.any() or ripped.any()):
         return graph.clear("torn", "no gap in the map runs through data as dense as that beside it")
+    if evidence.is_linear:
+        return graph.clear("torn", "a linear map is continuous, so any gap in it is in X too")
     worst, islands = worst_first(cut * seams.ratio), np.unique(seams.pairs[cut])
     name = {
         island: evidence.groups.majority(np.flatnonzero(evidence.islands == island)) for island in islands
