@@ -20,7 +20,7 @@ from shadowcheck import InputError, measure, scorer
 from shadowcheck.measures import DEFAULT_MEASURES, METRICS, as_space, measure_many, sweep
 from shadowcheck.measures.dataset import as_dataset
 from shadowcheck.measures.metrics import ALIASES, SET_METRICS
-from tests.oracles import brute_force
+from tests.oracles import brute_force, centroid_values
 from tests.routes import as_if_large
 
 RNG = np.random.default_rng(0)
@@ -52,6 +52,14 @@ def test_each_metric_matches_scipy_on_the_whole_matrix(metric, form):
     expected = brute_force(data, Y, 5, metric=name)[0]
     with as_if_large():
         assert_scores(measure(form(data), Y, expected, k=5, metric=metric, n_jobs=1), expected)
+
+
+@pytest.mark.parametrize(("data", "metric"), [(sparse.csr_array(X), "euclidean"), (D, "precomputed")])
+def test_class_means_are_found_without_dense_coordinates(data, metric):
+    labels = np.arange(30) % 5
+    expected = centroid_values(X, Y, labels, 14)
+    with as_if_large():
+        assert_scores(measure(data, Y, expected, labels=labels, metric=metric, n_jobs=1), expected)
 
 
 @pytest.mark.parametrize("metric", ["cosine", "correlation", "seuclidean", "mahalanobis"])

@@ -100,4 +100,5 @@ def test_a_gap_is_not_called_real_while_neighbour_links_cross_it():
     """A lattice's corner has 10 neighbours within 3, so a wider gap parts islands. It pulls no link far."""
     lattice = np.mgrid[:20, :10].reshape(2, -1).T.astype(float)
     far_half = np.outer(lattice[:, 0] >= 10, [1, 0])
-    assert answered(lattice + far_half, lattice + 2.1 * far_half)[1].reason.startswith("X thins out at one gap, but goes on")
+    gaps = answered(lattice + far_half, lattice + 2.1 * far_half)[1]
+    assert gaps.reason.startswith("X thins out at one gap, but goes on")
