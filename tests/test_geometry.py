@@ -143,3 +143,7 @@ def test_the_defaults_are_the_articles():
     roll, (points, angle) = g.swiss_roll(), make_swiss_roll(6000, noise=0.05, random_state=0)
     assert np.array_equal(np.column_stack([roll.points, roll.angle]), np.column_stack([points, angle]))
     assert np.array_equal(roll.punched(0, 9).angle, angle[np.random.default_rng(0).choice(6000, 9, False)])
+
+
+def test_the_hypercube_of_one_dimension_is_a_segment():
+    assert g.hypercube(1).tolist() == [[-1], [1]]

@@ -67,9 +67,10 @@ def test_a_wide_product_is_not_repeated_for_its_mirror_image(monkeypatch):
     tiles, multiply = [], ProductScreen._tile
     monkeypatch.setattr(ProductScreen, "_tile", lambda *arguments: tiles.append(1) or multiply(*arguments))
     screen = ProductScreen(np.random.default_rng(0).normal(size=(1024, 300)))
-    for rows in np.split(np.arange(1024), 4):
-        screen.squared(rows)
-    assert len(tiles) == 4 * 5 / 2
+    for sweeps in (1, 2):
+        for rows in np.split(np.arange(1024), 4):
+            screen.squared(rows)
+        assert len(tiles) == sweeps * 4 * 5 / 2
 
 
 @pytest.mark.parametrize("name", ["neighborhood_hit", "knn_accuracy", "distance_consistency"])

@@ -399,3 +399,9 @@ def test_a_space_is_called_by_its_name(data, metric, fault):
         as_space(data, metric, name="the cells")
     good = as_space(D if metric == "precomputed" else X, metric, name="the cells")
     assert (good.name, good.metric, good.n) == ("the cells", metric, 30)
+
+
+def test_labelled_distances_may_list_their_columns_in_any_order():
+    ids = [f"cell{row}" for row in range(30)]
+    distances = pd.DataFrame(D, ids, ids).iloc[:, ::-1]
+    assert_scores(measure(distances, Y, metric="precomputed"), brute_force(X, Y, 14)[0])

@@ -84,11 +84,19 @@ def test_long_work_shows_a_bar_only_to_a_watcher(monkeypatch, capsys):
         assert ("Counting" in shown.err, shown.out) == (watched == "1", "")
 
 
-def test_minutes_of_work_are_announced_even_to_a_log(monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("sample", "advice"),
+    [
+        (None, "For an estimate in seconds, pass sample=1000 (--sample 1000), and leave out exact."),
+        (100, "A smaller sample takes less."),
+    ],
+)
+def test_minutes_of_work_are_announced_even_to_a_log(monkeypatch, capsys, sample, advice):
     clock = count(step=600)  # ten minutes a task
     monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
-    measure(X, X[:, :2], "continuity", n_jobs=1)
-    assert re.match(r"Measuring will take about \d+0 more minute.* sample=1000 ", capsys.readouterr().err)
+    measure(X, X[:, :2], "continuity", sample=sample, n_jobs=1)
+    said = capsys.readouterr().err
+    assert re.match(rf"Measuring will take about \d+0 more minute.* {re.escape(advice)}", said)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")

@@ -221,3 +221,16 @@ def test_float32_is_taken_as_exact_past_two_thousand_gaps_from_zero(gaps, is_rou
 def test_text_is_as_precise_as_its_digits(digits, precision):
     values = np.array([float(f"{value:.{digits}g}") for value in normal(40) * np.geomspace(1e-9, 1e3, 40)])
     assert precision_of(values[None]) == pytest.approx(precision, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize(("steps", "is_point"), [(4, True), (5, False)])
+def test_rows_are_one_point_within_four_roundings(steps, is_point):
+    assert as_space(1 + DOUBLE * steps * np.array([0, 1, 0])).is_point == is_point
+
+
+def test_a_far_row_does_not_blur_the_density_of_the_others():
+    X, Y = normal(100, 3).astype(np.float32) / 100, normal(100, 2, seed=1)
+    X[0] = 7.1
+    radii = [np.log(np.mean(np.sort(squareform(pdist(Z)))[:, 1:4] ** 2, axis=1)) for Z in (X, Y)]
+    scores = measure(X, Y, "density_correlation", k=3)
+    assert scores["density_correlation"] == pytest.approx(np.corrcoef(radii)[0, 1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
@@ -225,3 +225,21 @@ def test_equal_rows_are_put_in_order_by_their_maps_and_labels():
         lists.append(np.column_stack([x, y, own])[canonical_order(as_space(x), [as_space(y)], own)])
     assert lists[0][:, 0].tolist() == [1] * 4 + [0] * 4 + [5] * 4  # the mean is 2
     np.testing.assert_array_equal(lists[1:], lists[:-1])
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_rows_are_listed_from_the_mean_outwards(form):
+    X = np.maximum(clusters(60)[0], 0)
+    expected = np.argsort(np.linalg.norm(X - X.mean(axis=0), axis=1))
+    np.testing.assert_array_equal(canonical_order(as_space(form(X)), [], None), expected)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+def test_an_estimate_from_sparse_rows_or_distances_ignores_their_order(metric):
+    X, Y, _ = clusters(200)
+
+    def estimate(rows):
+        data = cdist(X[rows], X[rows]) if metric == "precomputed" else sparse.csr_array(X[rows])
+        return dict(measure(data, Y[rows], ["stress", "continuity"], metric=metric, sample=40))
+
+    assert estimate(np.random.default_rng(0).permutation(200)) == pytest.approx(estimate(np.arange(200)))

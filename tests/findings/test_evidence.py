@@ -377,3 +377,9 @@ def test_the_four_largest_loops_are_walked_and_measured_in_neighbourhood_radii()
         np.array([300, 240, 210, 180]) / 36, abs=2 * loops.COVER
     )
     assert shortest_path(rings.edges, indices=rings.landmarks[0]).min(axis=0).max() <= loops.COVER
+
+
+def test_a_truncated_pca_keeps_no_more_axes_than_its_rows_span(rng, monkeypatch):
+    monkeypatch.setattr("shadowcheck.findings.columns.MOST_AXES", 2)
+    X = rng.normal(size=(4, 9))
+    assert pdist(Columns(X, np.arange(4)).principal_scores(6)) == pytest.approx(pdist(X))
