@@ -74,6 +74,14 @@ def test_sparse_rows_that_nearly_coincide_keep_their_distances(metric):
     assert_scores(measure(sparse.csr_array(close), Y, metric=metric), measure(close, Y, metric=metric), 1e-9)
 
 
+def test_thinly_filled_columns_of_both_signs_give_the_dense_distances():
+    """With one sign alone, a wrong product looks like cancellation and is quietly recomputed."""
+    rng = np.random.default_rng(2)
+    thin = rng.normal(size=(30, 200)) * (rng.random((30, 200)) < 0.05)
+    with as_if_large():
+        assert_scores(measure(sparse.csr_array(thin), Y, n_jobs=1), brute_force(thin, Y, 14)[0])
+
+
 def test_a_sparse_matrix_is_never_made_dense():
     wide = sparse.random_array((300, 100_000), density=1e-3, rng=0, format="csr")
     tracemalloc.start()
