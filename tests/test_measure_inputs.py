@@ -181,7 +181,7 @@ def with_value(array, place, value):
         ({"X": with_value(X, 5, 0.1), "metric": "correlation"}, "row 5 of X, which is constant"),
         (
             {"X": with_value(X, [5, 6], 0), "metric": "braycurtis"},
-            "undefined between row 5 and some row .are there rows of zeros, or negative values",
+            "metric 'braycurtis' is undefined between row 5 and some row .are there rows of zeros, or",
         ),
         ({"metric": "precomputed"}, r"X must be n x n .* shape is \(30, 6\)"),
         ({"X": pdist(X)[1:], "metric": "precomputed"}, r"shape is \(434,\)"),
@@ -413,3 +413,10 @@ def test_labelled_distances_may_list_their_columns_in_any_order():
     ids = [f"cell{row}" for row in range(30)]
     distances = pd.DataFrame(D, ids, ids).iloc[:, ::-1]
     assert_scores(measure(distances, Y, metric="precomputed"), brute_force(X, Y, 14)[0])
+
+
+@pytest.mark.parametrize("distances", [D, pdist(X)], ids=["square", "condensed"])
+def test_precomputed_distances_go_into_histograms_as_their_points_do(distances):
+    with as_if_large(binned=True):
+        scores = measure(distances, Y, ["spearman", "kendall"], metric="precomputed", n_jobs=1)
+    assert_scores(scores, brute_force(X, Y, 14)[0])
