@@ -12,7 +12,6 @@ from shadowcheck import measure
 from shadowcheck.measures import measure_many, sizes
 from tests.oracles import pair_values
 
-pytestmark = pytest.mark.compiled
 RNG = np.random.default_rng(0)
 
 

@@ -78,7 +78,6 @@ def fewest_hits(trials):
     return stats.binom.ppf(0.001, trials, 0.95)
 
 
-@pytest.mark.compiled
 def test_intervals_cover_95_percent_and_not_everything():
     names = ["stress", "pearson", "trustworthiness", "continuity", "neighbor_recall", "silhouette"]
     hits, _ = simulate(*clusters(700), names, sample=64, trials=100)
@@ -96,14 +95,12 @@ def test_every_measures_interval_covers_95_percent(data):
     assert min(hits.values()) >= fewest_hits(200), hits
 
 
-@pytest.mark.compiled
 def test_intervals_of_sums_over_pairs_cover_on_heavy_tails():
     hits, widths = simulate(*lognormal(4000), ["stress", "pearson"], sample=400, trials=40)
     assert min(hits.values()) >= fewest_hits(40), hits
     assert max(widths.values()) < 0.1
 
 
-@pytest.mark.compiled
 @pytest.mark.parametrize("stray", [(150, 0), (2, 2)], ids=["far out", "among the others"])
 def test_one_stray_point_has_its_whole_weight_in_an_estimate(stray):
     X = np.random.default_rng(0).normal(size=(20_001, 2))

@@ -52,7 +52,6 @@ def test_tesseract_shadows_have_their_reference_values_in_any_row_order(Y, expec
         )
 
 
-@pytest.mark.compiled
 def test_digits_have_their_reference_values():
     X = load_digits().data
     expected = [0.368069, 0.582371, 0.421021, 0.289449, 0.829007, 0.942123, 0.179712]
@@ -60,7 +59,6 @@ def test_digits_have_their_reference_values():
     assert list(scores.values()) == pytest.approx(expected, abs=5e-7)
 
 
-@pytest.mark.compiled
 def test_values_agree_with_zadu_and_scikit_learn_without_ties():
     from tests.peers import ZADU_NAMES, zadu  # slow to import
 
@@ -75,7 +73,7 @@ def test_values_agree_with_zadu_and_scikit_learn_without_ties():
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
-@pytest.mark.parametrize("dimension", [6, *(pytest.param(d, marks=pytest.mark.compiled) for d in (8, 10))])
+@pytest.mark.parametrize("dimension", [6, 8, 10])
 def test_a_rotated_hypercube_is_perfect(dimension, dtype):
     cube = geometry.hypercube(dimension).astype(dtype)
     turned = cube @ geometry.random_rotation(dimension).astype(dtype)
@@ -98,7 +96,6 @@ def test_a_duplicate_row_is_scored():
     assert dict(measure(X / 10, X[:, 2:] / 10, expected)) == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.compiled
 def test_shuffled_rows_score_as_chance_past_any_block_size():
     X = normal(20_000, 3)
     scores = measure(X, np.random.default_rng(1).permutation(X[:, :2]), ["trustworthiness", "continuity"])
@@ -123,7 +120,6 @@ HARD = {
 
 
 @pytest.mark.parametrize("kind", HARD)
-@pytest.mark.compiled
 def test_hard_inputs_match_brute_force_at_a_compiled_size(kind):
     X = HARD[kind](850)
     Y = X[:, :3]
