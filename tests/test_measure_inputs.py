@@ -181,7 +181,8 @@ def with_value(array, place, value):
         ({"X": with_value(X, 5, 0.1), "metric": "correlation"}, "row 5 of X, which is constant"),
         (
             {"X": with_value(X, [5, 6], 0), "metric": "braycurtis"},
-            "metric 'braycurtis' is undefined between row 5 and some row .are there rows of zeros, or",
+            "metric 'braycurtis' is undefined between row 5 and some row .are there rows of zeros, "
+            "or negative values",
         ),
         ({"metric": "precomputed"}, r"X must be n x n .* shape is \(30, 6\)"),
         ({"X": pdist(X)[1:], "metric": "precomputed"}, r"shape is \(434,\)"),
