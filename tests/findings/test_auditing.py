@@ -169,7 +169,8 @@ def test_label_scores_in_x_and_true_neighbours_equal_brute_force():
     assert (result.neighbors == near[:, :10]).all()
 
 
-def test_the_neighbours_of_x_are_sought_once(monkeypatch):
+@pytest.mark.parametrize("k", [None, 5])
+def test_the_neighbours_of_x_are_sought_once(monkeypatch, k):
     searches, search = [], sweep.Nearest.__init__
 
     def counted(self, setup, y, of_data):
@@ -178,7 +179,7 @@ def test_the_neighbours_of_x_are_sought_once(monkeypatch):
 
     monkeypatch.setattr(sweep.Nearest, "__init__", counted)
     points, labels = clusters(np.random.default_rng(0), 300)
-    compare(points, {"first": points[:, :2], "second": points[:, 1:3]}, labels=labels)
+    compare(points, {"first": points[:, :2], "second": points[:, 1:3]}, labels=labels, k=k)
     assert sorted(searches) == ["X", "embedding 'first'", "embedding 'second'"]
 
 

@@ -14,6 +14,7 @@ from shadowcheck.findings.answers import answer
 from shadowcheck.findings.catalogue import examine
 from shadowcheck.findings.evidence import DataEvidence, MapEvidence
 from shadowcheck.findings.graphs import CLOSE, NEIGHBORS, NeighborGraph
+from shadowcheck.findings.islands import ALONG_CURVE
 from shadowcheck.measures import DEFAULT_MEASURES, sizes
 from shadowcheck.measures.dataset import SOLE_NAME, Dataset, as_dataset
 from shadowcheck.measures.definition import Setup
@@ -205,7 +206,7 @@ def _remembered(k: int, n: int) -> int:
 
     A few beyond k show that the k-th has no tie, so that X's own label scores need no search either.
     """
-    return min(max(NEIGHBORS, min(k, DEFAULT_K) + 4), n - 1)
+    return min(max(NEIGHBORS, ALONG_CURVE, min(k, DEFAULT_K) + 4), n - 1)
 
 
 def _true_neighbors(graph: NeighborGraph) -> Array:
